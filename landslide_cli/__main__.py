@@ -1,0 +1,3 @@
+from landslide_cli.cli import main
+
+main()

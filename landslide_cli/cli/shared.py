@@ -1,0 +1,124 @@
+"""The flags, error handling and exit codes that commands share."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from landslide_cli.errors import InputError, OutputError
+
+if TYPE_CHECKING:
+    from landslide_cli.outputs.result import Result
+    from landslide_cli.workflows.job import Job
+
+Command = Callable[..., Any]
+FAILED, BAD_INPUT, REGRESSION, ALARM, UNKNOWN = 1, 2, 3, 4, 5
+
+OPTIONS = [
+    click.argument("config", type=click.Path(path_type=Path), metavar="CONFIG.yaml"),
+    click.option(
+        "--out",
+        type=click.Path(path_type=Path),
+        default="results",
+        metavar="DIR",
+        help="Results folder.  [default: results]",
+    ),
+    click.option(
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Override a config key, such as backtest.every=2.",
+    ),
+    click.option("--as-of", metavar="TIME", help="Take this time as now, and ignore later readings."),
+    click.option(
+        "--jobs",
+        type=click.IntRange(min=1),
+        default=1,
+        metavar="N",
+        help="Worker processes; results do not depend on it.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the chunks on this Dask scheduler."),
+    click.option(
+        "--seed", type=click.IntRange(min=0), metavar="N", help="Seed of the models that draw random numbers."
+    ),
+    click.option("--quiet", is_flag=True, help="Print only failures and alarms."),
+]
+drivers_option = click.option(
+    "--drivers",
+    type=click.Choice(["unknown", "observed"]),
+    default="unknown",
+    show_default=True,
+    help="`observed` also gives the model the drivers that then occurred: a hindcast, not a forecast.",
+)
+
+
+@dataclass(frozen=True)
+class Invocation:
+    config: Path
+    out: Path
+    overrides: tuple[str, ...]
+    jobs: int
+    scheduler: str | None
+    quiet: bool
+
+    def job(self) -> "Job":
+        from landslide_cli.cli.printing import progress_bar
+        from landslide_cli.config import load_config
+        from landslide_cli.workflows.job import Job
+
+        progress = progress_bar if sys.stderr.isatty() and not self.quiet else None
+        return Job(load_config(self.config, self.overrides), self.jobs, self.scheduler, progress)
+
+    def perform(self, workflow: Callable[..., "Result"], *arguments: Any, **options: Any) -> None:
+        """Run one workflow, write its results, print them and exit."""
+        from landslide_cli.outputs.folder import Folder
+
+        job = self.job()
+        result = workflow(job, *arguments, **options)
+        with Folder.open(self.out) as folder:
+            job.publish(result, folder)
+        sys.exit(self.show(result))
+
+    def show(self, *results: "Result") -> int:
+        """Print the results, and return the exit code that their failures call for."""
+        from landslide_cli.cli.printing import print_results
+
+        print_results(results, self.out, self.quiet)
+        return FAILED if any(result.failures for result in results) else 0
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    """One message and an exit code, in place of a traceback."""
+    try:
+        yield
+    except (InputError, OutputError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
+
+
+def site_command(function: Command) -> Command:
+    """Give a command the config argument and the common flags, as one `Invocation`."""
+
+    @wraps(function)
+    def command(
+        config: Path, out: Path, overrides: tuple[str, ...], as_of: str | None, seed: int | None, **rest: Any
+    ) -> None:
+        # Starting BLAS threads that the work never uses costs time.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        overrides += tuple(f"{key}={value}" for key, value in (("as_of", as_of), ("seed", seed)) if value is not None)
+        with clear_errors():
+            function(
+                Invocation(config, out, overrides, rest.pop("jobs"), rest.pop("scheduler"), rest.pop("quiet")), **rest
+            )
+
+    for option in reversed(OPTIONS):
+        command = option(command)  # type: ignore[assignment]
+    return command

@@ -1,0 +1,1 @@
+"""Backtest origins, error metrics, and comparisons between runs."""

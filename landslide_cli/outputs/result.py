@@ -1,0 +1,47 @@
+"""What a workflow hands back: everything to write and to say, with nothing written yet."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Plot(NamedTuple):
+    """A figure that is drawn only when it is written. The report places it by `point`."""
+
+    draw: Callable[[], "Figure"]
+    caption: str
+    point: str | None = None
+
+
+def lazy_figure(name: str, *arguments: object) -> Callable[[], "Figure"]:
+    """Call `outputs.MODULE.FUNCTION` later, so that work which draws nothing never imports matplotlib."""
+    module, function = name.rsplit(".", 1)
+    return lambda: getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
+
+
+class Failure(NamedTuple):
+    point: str
+    model: str
+    reason: str
+
+
+@dataclass
+class Result:
+    """File names are relative to the results folder. Tables and figures get their extension when written."""
+
+    command: str
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    documents: dict[str, str] = field(default_factory=dict)
+    figures: dict[str, Plot] = field(default_factory=dict)
+    # Short tables for the terminal, by title. The report repeats those of the papers' commands.
+    summaries: dict[str, pd.DataFrame] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    # The flags that shaped the result, for the manifest.
+    options: dict[str, object] = field(default_factory=dict)

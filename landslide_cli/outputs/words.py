@@ -1,0 +1,25 @@
+"""Numbers and tables as people read them."""
+
+import pandas as pd
+
+from landslide_cli.outputs.tables import iso
+
+
+def number(value: float) -> str:
+    """About three significant figures, without exponents for everyday sizes.
+
+    >>> number(1234.56), number(12.345), number(0.012345), number(float("nan"))
+    ('1,235', '12.3', '0.0123', '')
+    """
+    if value != value:
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value + 0.0:.3g}"
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    def words(column: pd.Series) -> list[str]:
+        if column.dtype.kind == "M":
+            return [text.replace("T", " ") for text in iso(column.to_numpy()).tolist()]
+        return ["" if pd.isna(value) else number(value) if isinstance(value, float) else str(value) for value in column]
+
+    return pd.DataFrame({str(name): words(table[name]) for name in table.columns}, dtype=object)

@@ -1,0 +1,1 @@
+"""From files to a `Record` of raw readings, and from that to a `Site` on the step's grid."""

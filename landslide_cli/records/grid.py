@@ -1,0 +1,68 @@
+"""The time grid: which step a time falls in, and what each step is called."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from landslide_cli.errors import InputError
+from landslide_cli.methods.series import Array
+from landslide_cli.records.record import TIME
+from landslide_cli.steps import DAY_SECONDS, Step
+
+MOST_STEPS = 40_000_000
+TICK = np.timedelta64(1, "us")
+DAY = np.timedelta64(1, "D")
+MONTH = "datetime64[M]"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Steps are numbered from zero and go on past the record.
+
+    Calendar periods are labelled by their start. Any other step ends at its label, so that a step holds its
+    reading and what led up to it.
+    """
+
+    step: Step
+    first: np.datetime64
+    calendar: bool = False
+    month_ends: bool = False
+
+    @classmethod
+    def fit(cls, step: Step, times: Array) -> "Grid":
+        first = times[0]
+        if (times[-1] - first) / DAY / step.days > MOST_STEPS:
+            raise InputError(
+                f"The record runs from {times[0]} to {times[-1]}: more than {MOST_STEPS:,} steps of {step.span(1)}. "
+                "Look for a mistyped year, or use a longer step."
+            )
+        for month_ends in (True, False) if step.months else (False,):
+            regular = cls(step, first, month_ends=month_ends)
+            if all(np.array_equal(regular.labels(regular.locate(some)), some) for some in (times[:50], times)):
+                return regular
+        unit = "M" if step.months else {1: "D", 1 / 24: "h"}.get(step.days)
+        return cls(step, first.astype(f"datetime64[{unit}]").astype(TIME), calendar=True) if unit else regular
+
+    @property
+    def length(self) -> np.timedelta64:
+        return np.timedelta64(round(self.step.days * DAY_SECONDS), "s").astype("timedelta64[us]")
+
+    def labels(self, steps: Array) -> Array:
+        if not self.step.months:
+            return self.first + steps * self.length
+        months = self.first.astype(MONTH) + steps * self.step.months
+        day = self.first.astype("datetime64[D]")
+        last = (months + 1).astype("datetime64[D]") - DAY
+        days = last if self.month_ends else np.minimum(months + (day - self.first.astype(MONTH)), last)
+        return (days + (self.first - day)).astype(TIME)
+
+    def ends(self, steps: Array) -> Array:
+        """The last instant of each step."""
+        return self.labels(steps + 1) - TICK if self.calendar else self.labels(steps)
+
+    def locate(self, times: Array) -> Array:
+        """The step that each time falls in; negative before the first."""
+        if not self.step.months:
+            return (times - self.first) // self.length if self.calendar else -((self.first - times) // self.length)
+        steps = (times.astype(MONTH) - self.first.astype(MONTH)).astype(int) // self.step.months
+        return steps + (times > self.ends(steps))

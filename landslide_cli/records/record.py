@@ -1,0 +1,110 @@
+"""Readings at their real times, with the time at which each bad one could be known as bad."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from landslide_cli.methods.series import Array
+
+NEVER = np.iinfo(np.int32).max
+TIME = "datetime64[us]"
+
+
+class Finding(NamedTuple):
+    """A row of quality.csv. `known` is the earliest time at which it could be told."""
+
+    column: str
+    time: np.datetime64
+    finding: str
+    action: str
+    known: np.datetime64
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Series that draw on one list of times. Each series is packed to the left, with no holes between readings."""
+
+    times: Array  # (time,), rising, no repeats
+    rows: Array  # (series, reading): index into `times`; NEVER after the series' last reading
+    values: Array  # (series, reading); NaN after the last reading
+    withdrawn: Array  # (series, reading): index into `times` from which the reading is known to be bad, or NEVER
+
+    @classmethod
+    def from_table(cls, times: Array, table: Array) -> "Readings":
+        """Pack a (series, time) table in which NaN is missing."""
+        present = ~np.isnan(table)
+        counts = present.sum(axis=1)
+        used = np.arange(max(counts.max(initial=0), 1)) < counts[:, None]
+        rows, values = np.full(used.shape, NEVER, np.int32), np.full(used.shape, np.nan)
+        rows[used], values[used] = (
+            np.broadcast_to(np.arange(len(times), dtype=np.int32), table.shape)[present],
+            table[present],
+        )
+        return cls(times.astype(TIME), rows, values, np.full(used.shape, NEVER, np.int32))
+
+    def select(self, series: slice | Array) -> "Readings":
+        return Readings(self.times, self.rows[series], self.values[series], self.withdrawn[series])
+
+    def until(self, time: np.datetime64) -> "Readings":
+        count = int(np.searchsorted(self.times, time, side="right"))
+        if count == len(self.times):
+            return self
+        known = self.rows < count
+        withdrawn = np.where(known & (self.withdrawn < count), self.withdrawn, NEVER)
+        return Readings(
+            self.times[:count], np.where(known, self.rows, NEVER), np.where(known, self.values, np.nan), withdrawn
+        )
+
+    def series(self, index: int) -> tuple[Array, Array, Array]:
+        """Times, values, and whether each reading still stands."""
+        present = self.rows[index] != NEVER
+        return (
+            self.times[self.rows[index, present]],
+            self.values[index, present],
+            self.withdrawn[index, present] == NEVER,
+        )
+
+
+@dataclass(frozen=True)
+class Driver:
+    """Rain and snowmelt are the amount since the previous row; other kinds are levels."""
+
+    name: str
+    kind: str
+    readings: Readings  # one series
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    points: tuple[str, ...]
+    displacement: Readings  # cumulative mm, a series for each point
+    drivers: tuple[Driver, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    files: tuple[Path, ...] = ()
+    coordinates: Array | None = None  # (point, 2): east and north in metres, or longitude and latitude
+    geographic: bool = False
+    zone: tzinfo | None = None  # the fixed offset that times are in; None for the local clock
+    # What the user should hear about how the files were understood, beyond the findings.
+    notes: tuple[str, ...] = field(default=())
+
+    def moment(self, time: datetime | None = None) -> np.datetime64:
+        """A time from the config, or else the clock, on the record's own time scale."""
+        time = time or datetime.now().astimezone().replace(microsecond=0)
+        return np.datetime64(time.astimezone(self.zone).replace(tzinfo=None) if time.tzinfo else time, "us")
+
+    def until(self, time: np.datetime64) -> "Record":
+        """The record as it stood at that time: nothing read, or found out, later."""
+        return replace(
+            self,
+            displacement=self.displacement.until(time),
+            drivers=tuple(replace(driver, readings=driver.readings.until(time)) for driver in self.drivers),
+            findings=tuple(finding for finding in self.findings if not finding.known > time),
+        )
+
+    def select(self, points: slice) -> "Record":
+        """A chunk of the points with all the drivers, and none of what only reports need."""
+        return Record(self.points[points], self.displacement.select(points), self.drivers, zone=self.zone)

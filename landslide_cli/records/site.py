@@ -1,0 +1,161 @@
+"""A record on its step's grid, and the one cut through which models see it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from landslide_cli.errors import InputError
+from landslide_cli.methods.series import Array, ratio, windows
+from landslide_cli.records.grid import DAY, Grid
+from landslide_cli.records.record import NEVER, Driver, Readings, Record
+from landslide_cli.steps import Step
+
+MOST_CELLS = 1_000_000_000
+# Rain over less of a step than this is unknown, not dry.
+ENOUGH_COVER = 0.8
+
+
+@dataclass(frozen=True)
+class Gridded:
+    """Values by (series, step) as they stood when each step ended, and the step from which each is known to be bad."""
+
+    values: Array
+    withdrawn: Array
+
+    def until(self, series: Array, origins: Array, length: int) -> Array:
+        """The cut: for each (series, origin), the `length` steps up to the origin as they were known then."""
+        values = windows(self.values, series, origins, length)
+        values[windows(self.withdrawn, series, origins, length, NEVER) <= origins[:, None]] = np.nan
+        return values
+
+    def standing(self) -> Array:
+        """The whole table as it is known now. For scoring and drawing, never for forecasting."""
+        return np.where(self.withdrawn == NEVER, self.values, np.nan)
+
+
+@dataclass(frozen=True)
+class Site:
+    points: tuple[str, ...]
+    grid: Grid
+    displacement: Gridded
+    drivers: Gridded
+    driver_names: tuple[str, ...]
+    driver_kinds: tuple[str, ...]
+    shortfall: Array | None  # (point, step): the share of the step still to come at its last reading
+
+    @classmethod
+    def from_record(cls, record: Record, step: Step, grid: Grid | None = None) -> "Site":
+        readings = record.displacement
+        if grid is None:
+            grid = grid_of(readings, step)
+        count = int(grid.locate(readings.times[-1:])[0]) + 1
+        if count * len(record.points) > MOST_CELLS:
+            raise InputError(
+                f"{len(record.points):,} points by {count:,} steps is over {MOST_CELLS:,} cells. Use a longer step."
+            )
+        displacement, shortfall = place_positions(readings, grid, count)
+        placed = [place_driver(driver, grid, count) for driver in record.drivers]
+        drivers = Gridded(
+            *(np.array([getattr(each, part) for each in placed]).reshape(-1, count) for part in ("values", "withdrawn"))
+        )
+        names, kinds = tuple(d.name for d in record.drivers), tuple(d.kind for d in record.drivers)
+        return cls(record.points, grid, displacement, drivers, names, kinds, shortfall)
+
+    @property
+    def step(self) -> Step:
+        return self.grid.step
+
+    @property
+    def length(self) -> int:
+        return self.displacement.values.shape[1]
+
+    @property
+    def times(self) -> Array:
+        return self.grid.labels(np.arange(self.length))
+
+    def select(self, points: slice | Array) -> "Site":
+        names = self.points[points] if isinstance(points, slice) else tuple(self.points[index] for index in points)
+        displacement = Gridded(self.displacement.values[points], self.displacement.withdrawn[points])
+        return replace(
+            self,
+            points=names,
+            displacement=displacement,
+            shortfall=None if self.shortfall is None else self.shortfall[points],
+        )
+
+
+def grid_of(readings: Readings, step: Step) -> Grid:
+    """The grid starts at the first reading of any point, and is regular if the readings are."""
+    used = np.zeros(len(readings.times) + 1, bool)
+    for part in np.array_split(readings.rows, len(readings.rows) // 4_096 + 1):
+        used[np.minimum(part, len(readings.times))] = True
+    if not used[:-1].any():
+        raise InputError("No point has a reading. Check data.points, and as_of if it is set.")
+    return Grid.fit(step, readings.times[used[:-1]])
+
+
+def steps_of(readings: Readings, grid: Grid, part: slice) -> tuple[Array, Array, Array, Array, Array]:
+    """Series, step, row, value and step of withdrawal, of each reading that stood when its step ended."""
+    step_of = np.append(grid.locate(readings.times), NEVER).astype(np.int32)
+    rows = readings.rows[part]
+    steps, withdrawn = (step_of[np.minimum(each, len(readings.times))] for each in (rows, readings.withdrawn[part]))
+    stood = (withdrawn > steps) & (steps >= 0)
+    series = np.repeat(np.arange(len(rows)), stood.sum(axis=1))
+    return series, steps[stood], rows[stood], readings.values[part][stood], withdrawn[stood]
+
+
+def place_positions(readings: Readings, grid: Grid, count: int) -> tuple[Gridded, Array | None]:
+    """A step's position is its last reading."""
+    shape = (len(readings.rows), count)
+    placed, shortfall = Gridded(np.full(shape, np.nan), np.full(shape, NEVER, np.int32)), None
+    # Only a record read several times a step can show that a step is not over yet.
+    days = (readings.times - readings.times[0]) / DAY
+    spacing = ratio(days, np.arange(len(days)), np.inf)
+    left = (grid.ends(grid.locate(readings.times)) - readings.times) / DAY - 1.5 * spacing
+    short_at = np.where(
+        (spacing < grid.step.days / 3) & (left > 0),
+        np.minimum((left + np.minimum(spacing, 1e9) / 2) / grid.step.days, 1),
+        0,
+    )
+    for start in range(0, shape[0], 4_096):
+        series, steps, rows, values, withdrawn = steps_of(readings, grid, slice(start, start + 4_096))
+        last = np.flatnonzero(np.diff(steps, append=-1) | np.diff(series, append=-1))
+        cells = series[last] + start, steps[last]
+        placed.values[cells], placed.withdrawn[cells] = values[last], withdrawn[last]
+        if (short := short_at[rows[last]]).any():
+            shortfall = np.zeros(shape, np.float32) if shortfall is None else shortfall
+            shortfall[cells] = short
+    return placed, shortfall
+
+
+def place_driver(driver: Driver, grid: Grid, count: int) -> Gridded:
+    """Rain and snowmelt add up; levels average."""
+    _, steps, rows, values, withdrawn = steps_of(driver.readings, grid, slice(None))
+    inside = steps < count
+    steps, rows, values, withdrawn = steps[inside], rows[inside], values[inside], withdrawn[inside]
+    total, number = np.bincount(steps, values, count), np.bincount(steps, minlength=count)
+    if driver.kind in ("rain", "snowmelt"):
+        placed = np.where(cover(driver.readings.times, rows, steps, grid, count) >= ENOUGH_COVER, total, np.nan)
+    else:
+        placed = ratio(total, number, np.nan)
+    first_bad = np.full(count, NEVER, np.int32)
+    np.minimum.at(first_bad, steps[withdrawn != NEVER], withdrawn[withdrawn != NEVER])
+    return Gridded(placed, first_bad)
+
+
+def cover(times: Array, rows: Array, steps: Array, grid: Grid, count: int) -> Array:
+    """The share of each step that the rain readings account for.
+
+    A reading accounts for the time since the row before it, but no more than three usual intervals: rows that
+    a logger never wrote were not dry. Where rows come about once a step, each accounts for its step.
+    """
+    if len(times) < 2:
+        return np.bincount(steps, minlength=count)
+    days = (times - times[0]) / DAY
+    interval = np.diff(days, prepend=-days[1])
+    recent = np.minimum(np.arange(len(days)), 64)
+    usual = np.where(recent, ratio(days - days[np.arange(len(days)) - recent], recent), interval)
+    before = np.append(usual[:1], usual[:-1])
+    accounted = np.where(before > grid.step.days / 2, np.inf, np.minimum(interval, 3 * before))
+    edges = grid.ends(np.arange(-1, count))
+    return np.bincount(steps, accounted[rows], count) / (np.diff(edges) / DAY)

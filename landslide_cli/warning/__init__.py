@@ -1,0 +1,1 @@
+"""Velocity, warning levels and failure time."""

@@ -1,0 +1,97 @@
+"""One site's settings and data, read once and shared by the commands of a run."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import yaml
+
+from landslide_cli import __version__
+from landslide_cli.config import Config
+from landslide_cli.methods.series import Array
+from landslide_cli.outputs.folder import Folder, digest, text_writer
+from landslide_cli.outputs.result import Result
+from landslide_cli.records.load import load_record
+from landslide_cli.records.record import Record
+from landslide_cli.records.site import Site
+from landslide_cli.workflows.parallel import run_chunks
+
+Answer = TypeVar("Answer")
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+
+@dataclass
+class Job:
+    config: Config
+    jobs: int = 1
+    scheduler: str | None = None
+    progress: Progress | None = None
+    # Points in the order that they need attention, once warnings have been worked out.
+    urgent: Sequence[str] = ()
+
+    @cached_property
+    def whole_record(self) -> Record:
+        return load_record(self.config.data, self.config.step)
+
+    @cached_property
+    def now(self) -> np.datetime64:
+        return self.whole_record.moment(self.config.as_of)
+
+    @cached_property
+    def record(self) -> Record:
+        """What was known at `as_of`, when that is set."""
+        return self.whole_record.until(self.now) if self.config.as_of else self.whole_record
+
+    @cached_property
+    def site(self) -> Site:
+        return Site.from_record(self.record, self.config.step)
+
+    @property
+    def title(self) -> str:
+        return self.config.name or self.config.data.file.stem
+
+    def data_notes(self) -> list[str]:
+        """What a user of any command should hear about the data."""
+        notes = list(self.record.notes)
+        if later := len(self.whole_record.displacement.times) - len(self.record.displacement.times):
+            notes.append(f"{later:,} rows are later than as_of and were not used.")
+        return notes
+
+    def plotted(self, ranking: Array | None = None) -> list[int]:
+        """The points that get figures: all of a few, else the most urgent, else the highest in `ranking`."""
+        points, most = self.record.points, self.config.output.plotted_points
+        if len(points) <= most:
+            return list(range(len(points)))
+        if len(self.urgent):
+            return [points.index(name) for name in self.urgent[:most]]
+        return (
+            list(range(most))
+            if ranking is None
+            else np.argsort(-np.nan_to_num(ranking, nan=-np.inf), kind="stable")[:most].tolist()
+        )
+
+    def map(self, function: Callable[..., Answer], chunks: Sequence[tuple[Any, ...]], doing: str) -> Iterator[Answer]:
+        """`function(*chunk)` for each chunk, in order. `function` must be importable by a worker."""
+        answers = run_chunks(function, chunks, self.jobs, self.scheduler)
+        return iter(self.progress(answers, len(chunks), doing)) if self.progress and len(chunks) > 1 else answers
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        planned = [
+            scenario.file for scenario in self.config.scenarios.values() if scenario.file and scenario.file.is_file()
+        ]
+        inputs = {str(path): digest(path) for path in (*self.whole_record.files, *planned)}
+        settings = self.config.model_dump(mode="json", exclude_none=True)
+        fingerprint = hashlib.sha256(json.dumps([__version__, inputs, settings]).encode()).hexdigest()
+        return {"fingerprint": fingerprint, "input_sha256": inputs, "seed": self.config.seed, "config": settings}
+
+    def publish(self, result: Result, folder: Folder) -> Result:
+        folder.publish(result, self.config.output, self.provenance)
+        if folder.manifest["files"].get("config.resolved.yaml", {}).get("run") != folder.run:
+            resolved = yaml.safe_dump(self.provenance["config"], sort_keys=False, allow_unicode=True)
+            folder.write("config", {"config.resolved.yaml": text_writer(resolved)})
+        return result

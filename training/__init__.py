@@ -1,0 +1,1 @@
+"""Trains `auto`'s network on simulated slopes alone: `make network`."""
