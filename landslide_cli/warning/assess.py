@@ -1,0 +1,83 @@
+"""The level of a chunk of points, now or at past readings. Both take the same path, so they cannot differ."""
+
+import numpy as np
+
+from landslide_cli.config.warning import WarningSettings
+from landslide_cli.methods.series import Array
+from landslide_cli.records.grid import Grid
+from landslide_cli.records.record import NEVER, Readings, Record
+from landslide_cli.steps import Step
+from landslide_cli.warning.evidence import gather
+from landslide_cli.warning.faults import fresh_days, stuck_for
+from landslide_cli.warning.levels import ORANGE, RED, UNKNOWN, YELLOW, Cause, Evidence, judge, quickened
+from landslide_cli.warning.plan import apply_thresholds, held_readings, reach
+from landslide_cli.warning.track import Track
+from landslide_cli.warning.unexplained import chart
+
+
+def last_of_steps(readings: Readings, grid: Grid) -> tuple[Array, Array]:
+    """Series and place of each step's last reading, of those that were not known as bad when they were made."""
+    series, places = np.nonzero((readings.rows != NEVER) & (readings.withdrawn > readings.rows))
+    steps = grid.locate(readings.times)[readings.rows[series, places]]
+    last = np.ones(len(steps), bool)
+    last[:-1] = (np.diff(steps) != 0) | (np.diff(series) != 0)
+    return series[last], places[last]
+
+
+def assess(record: Record, step: Step, settings: WarningSettings, replay: Grid | None = None) -> Evidence:
+    """A row for each point that has a reading, or for each step of `replay` that has."""
+    readings = record.displacement
+    track = Track(readings, *last_of_steps(readings, replay)) if replay else Track(readings)
+    asked = track.asked[track.count[track.asked] > 0]
+    # A stuck sensor was last heard from when its value last changed.
+    alive = track.back(asked, stuck_for(track, asked))
+    both = np.append(asked, alive[alive != asked])
+    nodes = reach(track, both, held_readings(track, both, settings.step_down))
+    found = weigh(record, step, settings, track, nodes)
+
+    def held(at: Array) -> tuple[Array, Array]:
+        """The level after the step-down rule, and the row of the reading that gave it."""
+        rows, lags = np.searchsorted(nodes, at), held_readings(track, at, settings.step_down)
+        level, source = found["level"][rows], rows.copy()
+        for raised in (YELLOW, ORANGE, RED):
+            if (at_level := found["level"] == raised).any():
+                marks = np.zeros(len(track.count), bool)
+                marks[nodes[at_level]] = True
+                since = track.since(marks)[at]
+                lent = (since <= lags) & (level < raised)
+                level[lent], source[lent] = raised, np.searchsorted(nodes, track.back(at[lent], since[lent]))
+        return level, source
+
+    level, source = held(asked)
+    own = np.searchsorted(nodes, asked)
+    result = {name: values[own] for name, values in found.items()}
+    last_known = level.copy()
+    last_known[alive != asked] = held(alive[alive != asked])[0]
+    return result | {
+        "series": track.series[asked],
+        "time": track.times[track.row[asked]],
+        "level": level,
+        "last_known": last_known,
+        "held_for": track.count[asked] - track.count[nodes[source]],
+        "held_cause": found["cause"][source],
+        "fresh_days": np.full(len(asked), np.nan) if replay else fresh_days(track, asked, step),
+    }
+
+
+def weigh(record: Record, step: Step, settings: WarningSettings, track: Track, nodes: Array) -> Evidence:
+    """Evidence, level and cause at each node on its own."""
+    found = gather(track, nodes)
+    if record.drivers and (gated := quickened(found)).any():
+        signed = chart(record, step, track.series[nodes[gated]], track.times[track.row[nodes[gated]]])
+        found["chart"][gated] = signed * np.sign(found["velocity"][gated])
+    level, cause = judge(found)
+    found |= apply_thresholds(track, nodes, settings.thresholds, record.points)
+    # A threshold needs no history, but a stuck sensor cannot vouch for any level short of the highest.
+    planned = np.where(cause == Cause.TOO_FEW, found["plan_level"] > 0, found["plan_level"] > level)
+    planned |= (level == UNKNOWN) & (found["plan_level"] >= ORANGE)
+    stated = (cause == Cause.CONVERGING) | ((cause == Cause.ACCELERATING) & (found["latest"] < 2 * found["onset"]))
+    return found | {
+        "level": np.where(planned, found["plan_level"], level),
+        "cause": np.where(planned, Cause.PLAN, cause),
+        **{name: np.where(stated, found[name], np.nan) for name in ("left", "earliest", "latest")},
+    }

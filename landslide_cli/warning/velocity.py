@@ -1,0 +1,83 @@
+"""One-sided velocity and acceleration at the readings' real times, each with its error."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from landslide_cli.methods.series import Array, ratio
+from landslide_cli.steps import YEAR_DAYS
+from landslide_cli.warning.baseline import noise_of, slopes
+from landslide_cli.warning.track import Track
+
+# In standard errors: a velocity that needs no more averaging, and the reach within which two windows agree.
+CLEAR, AGREEMENT = 7.0, 2.5
+# Cruden and Varnes (1996), in mm a day.
+CLASS_BOUNDS = (16 / YEAR_DAYS, 1_600 / YEAR_DAYS, 13_000 * 12 / YEAR_DAYS, 1_800 * 24, 3_000 * 1_440, 5_000 * 86_400)
+CLASSES = ("extremely slow", "very slow", "slow", "moderate", "rapid", "very rapid", "extremely rapid")
+# Block edges for looking back, in multiples of the newest block: slower movement needs longer blocks.
+PROFILE = np.append(np.arange(6), np.rint(6 * 1.3 ** np.arange(27))).astype(int)
+
+
+class Velocity(NamedTuple):
+    mm_per_day: Array
+    error: Array
+    width: Array  # readings in each of the two blocks compared
+    days: Array  # between the middles of those blocks
+
+
+class Profile(NamedTuple):
+    """By (node, block), newest first: speed in the present direction of movement. NaN before the record began."""
+
+    speed: Array
+    error: Array
+    age: Array  # days before the node
+    lag: Array  # readings before the node, of the oldest one used
+
+    def select(self, rows: Array) -> "Profile":
+        return Profile(*(each[rows] for each in self))
+
+
+def present_velocity(track: Track, nodes: Array, noise: Array) -> Velocity:
+    """Over the shortest window that shows it clearly. A window that contradicts a shorter one is out of date."""
+    found = Velocity(*np.full((2, len(nodes)), np.nan), np.ones(len(nodes), int), np.full(len(nodes), np.nan))
+    low, high = np.full(len(nodes), -np.inf), np.full(len(nodes), np.inf)
+    rows = np.flatnonzero(track.count[nodes] >= 2)
+    for scale in range(noise.shape[1]):
+        days, mm = track.blocks(nodes[rows], np.arange(3) * 2**scale)
+        velocity, span = slopes(days, mm)[:, 0], days[:, 0] - days[:, 1]
+        error = 2**0.5 * noise[rows, scale] / span
+        low[rows] = np.maximum(low[rows], velocity - AGREEMENT * error)
+        high[rows] = np.minimum(high[rows], velocity + AGREEMENT * error)
+        agrees = low[rows] <= high[rows]
+        for column, values in zip(found, (velocity, error, np.full(len(rows), 2**scale), span)):
+            column[rows[agrees]] = values[agrees]
+        rows = rows[agrees & (np.abs(velocity) < CLEAR * error) & (track.count[nodes[rows]] >= 10 * 2**scale)]
+    return found
+
+
+def acceleration(track: Track, nodes: Array, noise: Array, velocity: Velocity) -> tuple[Array, Array]:
+    """The gain of speed in mm a day each day, and its error."""
+    width = velocity.width[:, None]
+    days, mm = track.blocks(nodes, np.arange(5) * width)
+    rates, spans = slopes(days, mm), -np.diff(days, axis=1)
+    apart = (days[:, 0] + days[:, 1] - days[:, 2] - days[:, 3]) / 2
+    error = noise_of(noise, width)[:, 0] * 2**0.5 * np.hypot(1 / spans[:, 0], 1 / spans[:, 2])
+    return np.sign(velocity.mm_per_day) * (rates[:, 0] - rates[:, 2]) / apart, error / apart
+
+
+def look_back(track: Track, nodes: Array, noise: Array, width: Array, direction: Array) -> Profile:
+    reach = np.searchsorted(PROFILE, (track.count[nodes] / width).max(initial=0))
+    edges = np.minimum(PROFILE[: max(reach + 1, 8)] * width[:, None], track.count[nodes, None])
+    days, mm = track.blocks(nodes, edges)
+    errors = noise_of(noise, np.diff(edges, axis=1))
+    return Profile(
+        slopes(days, mm) * direction[:, None],
+        np.hypot(errors[:, 1:], errors[:, :-1]) / -np.diff(days, axis=1),
+        track.days[nodes, None] - (days[:, 1:] + days[:, :-1]) / 2,
+        edges[:, 2:] - 1,
+    )
+
+
+def times_steady(speed: Array, steady: Array, error: Array) -> Array:
+    """Blank where the steady rate is within its noise: the ratio then means nothing."""
+    return ratio(speed, np.where(steady > 2 * error, steady, 0), np.nan)
