@@ -66,7 +66,7 @@ def assess(record: Record, step: Step, settings: WarningSettings, replay: Grid |
 
 def weigh(record: Record, step: Step, settings: WarningSettings, track: Track, nodes: Array) -> Evidence:
     """Evidence, level and cause at each node on its own."""
-    found = gather(track, nodes)
+    found = gather(track, nodes) | {"chart": np.full(len(nodes), np.nan)}
     if record.drivers and (gated := quickened(found)).any():
         signed = chart(record, step, track.series[nodes[gated]], track.times[track.row[nodes[gated]]])
         found["chart"][gated] = signed * np.sign(found["velocity"][gated])
@@ -75,7 +75,7 @@ def weigh(record: Record, step: Step, settings: WarningSettings, track: Track, n
     # A threshold needs no history, but a stuck sensor cannot vouch for any level short of the highest.
     planned = np.where(cause == Cause.TOO_FEW, found["plan_level"] > 0, found["plan_level"] > level)
     planned |= (level == UNKNOWN) & (found["plan_level"] >= ORANGE)
-    stated = (cause == Cause.CONVERGING) | ((cause == Cause.ACCELERATING) & (found["latest"] < 2 * found["onset"]))
+    stated = (cause == Cause.CONVERGING) | ((cause == Cause.ACCELERATING) & (found["latest"] < found["onset"]))
     return found | {
         "level": np.where(planned, found["plan_level"], level),
         "cause": np.where(planned, Cause.PLAN, cause),

@@ -4,33 +4,23 @@ import numpy as np
 
 from landslide_cli.methods.series import Array
 from landslide_cli.warning.baseline import earlier_peak, noise_by_scale, steady_rates
-from landslide_cli.warning.failure_time import fit_failure, stages
+from landslide_cli.warning.failure_time import fit_failure
 from landslide_cli.warning.faults import jump, stuck_for
-from landslide_cli.warning.levels import FEWEST_READINGS, Evidence, quickened
+from landslide_cli.warning.levels import FEWEST_READINGS, ORANGE, Evidence, grade_rise, quickened
+from landslide_cli.warning.onset import find_rise
 from landslide_cli.warning.track import Track
 from landslide_cli.warning.velocity import acceleration, look_back, present_velocity
 
-BATCH, FIT_BATCH = 16_384, 256
-EPISODE = (
-    "peak",
-    "confirmed",
-    "gain",
-    "growth",
-    "stages",
-    "onset",
-    "rising_readings",
-    "left",
-    "earliest",
-    "latest",
-    "misfit",
-    "curvature",
-)
+BATCH, EPISODE_BATCH = 16_384, 2_048
+# Slopes stick and slip, so an acceleration is also looked for over windows this many times the shortest clear one.
+VIEWS = (1, 4, 16)
+EPISODE = ("grade", "peak", "confirmed", "onset", "left", "earliest", "latest", "curvature", "fitted", "fit_width")
 
 
 def gather(track: Track, nodes: Array) -> Evidence:
-    stuck = stuck_for(track, nodes)
     parts = [gather_batch(track, part) for part in np.array_split(nodes, len(nodes) // BATCH + 1)]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} | {"stuck": stuck}
+    found = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    return found | {"stuck": stuck_for(track, nodes)}
 
 
 def gather_batch(track: Track, nodes: Array) -> Evidence:
@@ -46,39 +36,56 @@ def gather_batch(track: Track, nodes: Array) -> Evidence:
         "jump": jump(track, nodes, noise),
         **dict(zip(("acceleration", "acceleration_error"), acceleration(track, nodes, noise, velocity))),
         **dict(zip(("steady", "steady_error", "slowest"), steady_rates(track, nodes, noise))),
-        **{name: np.full(len(nodes), np.nan) for name in (*EPISODE, "chart")},
     }
+    episodes = {name: np.full(len(nodes), np.nan) for name in EPISODE}
     gated = np.flatnonzero(quickened(found) & (found["count"] >= FEWEST_READINGS))
-    for start in range(0, len(gated), FIT_BATCH):
-        rows = gated[start : start + FIT_BATCH]
-        own = {name: found[name][rows] for name in ("width", "velocity", "steady")}
-        for name, values in describe_episode(track, nodes[rows], noise[rows], own).items():
-            found[name][rows] = values
-    return found
+    for start in range(0, len(gated), EPISODE_BATCH):
+        rows = gated[start : start + EPISODE_BATCH]
+        for name, values in describe_episode(track, nodes[rows], noise[rows], pick(found, rows)).items():
+            episodes[name][rows] = values
+    return found | episodes
+
+
+def pick(found: Evidence, rows: Array) -> Evidence:
+    return {name: values[rows] for name, values in found.items()}
 
 
 def describe_episode(track: Track, nodes: Array, noise: Array, found: Evidence) -> Evidence:
-    """For a point that is faster than its steady rate: how it got there, and whether it has done so before."""
-    profile = look_back(track, nodes, noise, found["width"], np.sign(found["velocity"]))
-    speed, error, rows = profile.speed, profile.error, np.arange(len(nodes))
-    calm = ~(speed > 1.5 * found["steady"][:, None] + error)
+    """For points that are faster than their steady rate: the finest of the most alarming views."""
+    best = view(track, nodes, noise, found, 1)
+    for coarseness in VIEWS[1:]:
+        rows = np.flatnonzero(found["count"] >= 10 * coarseness * found["width"])
+        if len(rows):
+            other = view(track, nodes[rows], noise[rows], pick(found, rows), coarseness)
+            better, level = other["grade"] > best["grade"][rows], other["grade"] == best["grade"][rows]
+            # The failure window spans the views that agree.
+            for name, widen in (("earliest", np.fmin), ("latest", np.fmax)):
+                best[name][rows[level]] = widen(best[name][rows], other[name])[level]
+            for name in set(EPISODE) - {"confirmed", "peak"}:
+                best[name][rows[better]] = other[name][better]
+    return best
+
+
+def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: int) -> Evidence:
+    """How each point got to its speed, whether it has done so before, and where that leads."""
+    width, rows = coarseness * found["width"], np.arange(len(nodes))
+    profile = look_back(track, nodes, noise, width, np.sign(found["velocity"]))
+    sure = profile.speed - 2 * profile.error
+    calm = ~(profile.speed > 1.5 * found["steady"][:, None] + profile.error)
     calm[:, 0], calm[:, -1] = False, True
-    start = track.back(nodes, profile.lag[rows, calm.argmax(axis=1) - 1])
-    fit = fit_failure(profile)
-    return {
-        "peak": earlier_peak(track, start, found["width"]),
+    peak = earlier_peak(track, track.back(nodes, profile.lag[rows, calm.argmax(axis=1) - 1]), width)
+    rise = find_rise(profile)
+    interval = (track.days[nodes] - track.days[track.back(nodes, 4)]) / 4
+    grade = grade_rise(rise, profile, peak, found, rise.doubling / interval if coarseness == 1 else np.inf)
+    seen = {name: np.full(len(nodes), np.nan) for name in EPISODE} | {
+        "grade": grade,
+        "peak": peak,
         # A lone offset can show in two successive velocities of block means, but not in three.
-        "confirmed": np.where(
-            found["width"] > 1, (speed - 2 * error)[:, :3].min(axis=1), (speed - 2 * error)[:, :2].min(axis=1)
-        ),
-        "gain": speed[:, 0] - np.fmax.reduce((speed - error)[:, 1:4], axis=1),
-        "growth": fit.growth,
-        "stages": stages(profile, fit.last_block),
-        "onset": fit.onset,
-        "rising_readings": profile.lag[rows, fit.last_block],
-        "left": fit.left,
-        "earliest": fit.earliest,
-        "latest": fit.latest,
-        "misfit": fit.misfit,
-        "curvature": fit.curvature,
+        "confirmed": np.minimum(sure[:, :2].min(axis=1), np.where(width > 1, sure[:, 2], np.inf)),
+        "onset": np.where((rise.stages >= 2) & (rise.gain > 1), rise.onset, np.nan),
+        "fit_width": width,
     }
+    if (fitted := grade >= ORANGE).any():
+        for name, values in fit_failure(profile.select(fitted), rise.block[fitted])._asdict().items():
+            seen[name][fitted] = values
+    return seen

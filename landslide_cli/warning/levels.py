@@ -5,6 +5,8 @@ from enum import IntEnum
 import numpy as np
 
 from landslide_cli.methods.series import Array
+from landslide_cli.warning.onset import Rise
+from landslide_cli.warning.velocity import Profile
 
 LEVELS = ("green", "yellow", "orange", "red")
 GREEN, YELLOW, ORANGE, RED, UNKNOWN = range(5)
@@ -16,7 +18,9 @@ ACTIONS = {
     "red": "Call the responsible engineer at once, and follow the site's emergency plan.",
     "unknown": "Restore the measurements. Do not assume that the slope is safe.",
 }
-FEWEST_READINGS = 6
+FEWEST_READINGS, SHORT_RECORD = 6, 60
+# Standard errors by which a speed must stand out before it can raise a level.
+CLEAR = 4.5
 # Tangent angles of 80 and 85 degrees (Xu et al. 2009), as multiples of the steady rate.
 FAST, VERY_FAST = 5.67, 11.43
 # Below this multiple of the steady rate nothing more is looked into.
@@ -48,37 +52,45 @@ def quickened(found: Evidence) -> Array:
     return found["speed"] - 2.5 * found["error"] > QUICKENED * found["steady"]
 
 
+def grade_rise(rise: Rise, profile: Profile, peak: Array, found: Evidence, readings_left: Array | float) -> Array:
+    """The level that the shape of an acceleration earns. `readings_left` is how many its last doubling took."""
+    speed, error = profile.speed[:, 0], profile.error[:, 0]
+    sure, usual = speed - 2 * error, found["steady"] + found["steady_error"]
+    # A long window still shows a rise that the newest readings say is over.
+    going = (speed > CLEAR * error) & (found["speed"] + 2 * found["error"] >= speed) & (rise.stages >= 2)
+    # A record that is mostly acceleration has no steady rate to be compared with.
+    throughout = (rise.readings >= np.maximum(0.4 * found["count"], 10)) & (found["count"] <= SHORT_RECORD)
+    rising = going & (rise.gain > 1) & (rise.growth >= 1.5) & (sure > peak)
+    accelerating = rising & (sure > 1.5 * peak) & (rise.stages >= 3) & (rise.growth >= 3) & (sure > 3 * usual)
+    accelerating |= rising & throughout & (rise.stages >= 3) & (rise.growth >= 2)
+    # Most accelerations die out. The more readings are still to come before failure, the more proof can be awaited.
+    patience = np.clip(np.log2(readings_left) / 4, -0.25, 1)
+    proven = (rise.stages >= 4.5 + 3.5 * patience) & (rise.growth >= 5 * 4 ** np.maximum(patience, 0))
+    proven &= rise.quickening >= 0.7 + 0.4 * np.maximum(patience, 0)
+    proven |= throughout & (rise.stages >= 4) & (rise.growth >= 4) & (rise.quickening >= 0.9) & (patience < 0.75)
+    unmistakable = (rise.stages >= 8) & (rise.growth >= 40) & (rise.quickening >= 1.3)
+    converging = going & (rise.gain > 1) & (speed > 12 * error) & (rise.readings >= 8)
+    converging &= proven & (sure > 1.5 * peak) | unmistakable & (sure > 0.3 * peak)
+    return np.select([converging, accelerating, rising], [RED, ORANGE, YELLOW], GREEN)
+
+
 def judge(found: Evidence) -> tuple[Array, Array]:
     """The default level of each reading, and its cause. Evidence that was not worked out is NaN, and fails any test."""
-    speed, error, steady, peak = (found[name] for name in ("speed", "error", "steady", "peak"))
-    growth, stages = found["growth"], found["stages"]
-    sure, clear = speed - 2 * error, speed > 4.5 * error
+    speed, error, steady, grade = (found[name] for name in ("speed", "error", "steady", "grade"))
+    sure, clear = speed - 2 * error, speed > CLEAR * error
     usual = steady + found["steady_error"]
-    rising = clear & (growth >= 1.7) & (stages >= 2) & (found["gain"] > 0)
-    accelerating = rising & (growth >= 3) & (stages >= 3) & (sure > 1.2 * peak)
-    converging = (
-        accelerating
-        & (growth >= 4)
-        & (stages >= 4)
-        & (found["rising_readings"] >= 8)
-        & (found["left"] < 0.4 * found["onset"])
-        & (sure > 1.5 * peak)
-    )
-    surging = clear & (found["confirmed"] > VERY_FAST * usual) & (sure > 1.5 * peak)
-    faster = clear & (
-        (sure > 3 * usual)
-        | (sure > FAST * found["slowest"] + VERY_FAST * found["steady_error"])
-        & (speed > 0.7 * steady)
-        & (speed > 20 * error)
-    )
+    surging = clear & (found["confirmed"] > VERY_FAST * usual) & (sure > 1.5 * found["peak"])
+    # Once a point has been fast for half its record, its steady rate is that speed; its slowest still tells.
+    still_fast = (sure > FAST * (found["slowest"] + 2 * found["steady_error"])) & (speed > 0.7 * steady)
+    faster = clear & (sure > 3 * usual) | still_fast & (speed > 20 * error)
     rules = [
         (found["count"] < FEWEST_READINGS, UNKNOWN, Cause.TOO_FEW),
         (found["stuck"] > 0, UNKNOWN, Cause.STUCK),
-        (converging, RED, Cause.CONVERGING),
-        (accelerating, ORANGE, Cause.ACCELERATING),
+        (grade == RED, RED, Cause.CONVERGING),
+        (grade == ORANGE, ORANGE, Cause.ACCELERATING),
         (surging, ORANGE, Cause.SURGING),
         (found["jump"] != 0, YELLOW, Cause.JUMP),
-        (rising & (sure > peak), YELLOW, Cause.RISING),
+        (grade == YELLOW, YELLOW, Cause.RISING),
         (faster, YELLOW, Cause.FASTER),
         (found["chart"] > CHART_LIMIT, YELLOW, Cause.UNEXPLAINED),
         (speed > 3 * error, GREEN, Cause.STEADY),

@@ -58,13 +58,12 @@ def reasons(found: Evidence, thresholds: Sequence[Threshold]) -> pd.Categorical:
     """A long replay says the same things again and again, so each distinct sentence is written once."""
     cause, level = found["cause"], found["level"]
     raised, still = (level != GREEN) & (level != UNKNOWN), cause == Cause.STILL
-    rising = raised & (found["growth"] >= 1.5) & (found["gain"] > 0)
     sizes = {
         "speed": np.where(still, found["speed"] + 2 * found["error"], found["speed"]),
         "multiple": np.where(
             still, np.nan, times_steady(found["speed"], found["steady"], found["steady_error"]).round(1)
         ),
-        "onset": np.where(rising, found["onset"], np.nan),
+        "onset": np.where(raised, found["onset"], np.nan),
         "peaks": ratio(found["speed"], np.where(raised, found["peak"], 0), np.nan),
         "jump": np.abs(found["jump"]),
         **{name: found[name] for name in ("left", "earliest", "latest")},

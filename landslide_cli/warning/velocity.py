@@ -10,12 +10,12 @@ from landslide_cli.warning.baseline import noise_of, slopes
 from landslide_cli.warning.track import Track
 
 # In standard errors: a velocity that needs no more averaging, and the reach within which two windows agree.
-CLEAR, AGREEMENT = 7.0, 2.5
+PRECISE, AGREEMENT = 7.0, 2.5
 # Cruden and Varnes (1996), in mm a day.
 CLASS_BOUNDS = (16 / YEAR_DAYS, 1_600 / YEAR_DAYS, 13_000 * 12 / YEAR_DAYS, 1_800 * 24, 3_000 * 1_440, 5_000 * 86_400)
 CLASSES = ("extremely slow", "very slow", "slow", "moderate", "rapid", "very rapid", "extremely rapid")
 # Block edges for looking back, in multiples of the newest block: slower movement needs longer blocks.
-PROFILE = np.append(np.arange(6), np.rint(6 * 1.3 ** np.arange(27))).astype(int)
+PROFILE = np.append(np.arange(4), np.rint(4.2 * 1.4 ** np.arange(22))).astype(int)
 
 
 class Velocity(NamedTuple):
@@ -51,7 +51,7 @@ def present_velocity(track: Track, nodes: Array, noise: Array) -> Velocity:
         agrees = low[rows] <= high[rows]
         for column, values in zip(found, (velocity, error, np.full(len(rows), 2**scale), span)):
             column[rows[agrees]] = values[agrees]
-        rows = rows[agrees & (np.abs(velocity) < CLEAR * error) & (track.count[nodes[rows]] >= 10 * 2**scale)]
+        rows = rows[agrees & (np.abs(velocity) < PRECISE * error) & (track.count[nodes[rows]] >= 10 * 2**scale)]
     return found
 
 
