@@ -21,7 +21,7 @@ STEPS = {
     "month": 0.33, "day": 0.26, "week": 0.16, "12 days": 0.08, "6 days": 0.02, "2 weeks": 0.03, "3 days": 0.02,
     "3 months": 0.02, "year": 0.005, "6 hours": 0.015, "hour": 0.03, "10 minutes": 0.015, "10 seconds": 0.015,
 }  # fmt: skip
-SITES, ORIGINS, HORIZONS = 32, 8, 4
+SITES, ORIGINS, HORIZONS = 24, 12, 4
 
 
 def draw_drivers(random: Generator, kind: str) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def draw_site(random: Generator, step: Step, kind: str, kinds: tuple[str, ...]) 
         survey_lead=surveyed * random.uniform(0, 0.7), survey_jitter=surveyed * between(random, 0.02, 0.3),
     )  # fmt: skip
     true = movement.displacement
-    if random.random() < 0.04:
+    if random.random() < 0.03:
         duration = between(random, 8, count)
         elapsed = np.arange(count) - (count - duration + between(random, 0.05, 5))
         true = true + tertiary_creep(elapsed, duration, random.uniform(1.7, 2.3)) * between(random, 0.5, 10)
@@ -55,6 +55,8 @@ def draw_site(random: Generator, step: Step, kind: str, kinds: tuple[str, ...]) 
         kind, (1, 40)
     )
     noise = between(random, low, high * min(max(30 / step.days, 1) ** 0.7, 30))
+    # Some records are far smoother than any survey: precise sensors, or values that were filtered.
+    noise *= between(random, 0.03, 0.3) if random.random() < 0.1 else 1
     sizes = np.exp(random.normal(0, 0.4, (points, 1))) * np.where(random.random((points, 1)) < 0.1, 0.02, 1)
     readings, gross = measure(
         random, Instrument.draw(random, noise), true * sizes, standard(movement.drivers["temperature"])

@@ -31,7 +31,7 @@ class Sample:
     def table(self, seed: int = 0) -> pd.DataFrame:
         """A monthly row is labelled by its month, and holds that month's drivers and the survey at its end."""
         random, step, start = np.random.default_rng(seed), Step.parse(self.step), pd.Timestamp(self.start)
-        phase = (start.dayofyear - 1) / YEAR_DAYS
+        phase = (start.day_of_year - 1) / YEAR_DAYS
         movement = simulate_site(random, self.climate, self.slope, step.days, self.count, len(self.points), start=phase)
         true = movement.displacement * np.array(list(self.points.values()))[:, None] * step.days / YEAR_DAYS
         readings, _ = measure(random, self.instrument, true, standard(movement.drivers["temperature"]))

@@ -60,7 +60,7 @@ def simulate_site(
             moving = (1 - individuality) * common + individuality * own
             moving = lagged(moving, between(random, 0.1, 0.2 + 20 * individuality) / tick_days, moving[0])
         moving = moving * np.exp(individuality * wander(random, len(load), 300 / tick_days))
-        displacement[point] = np.interp(surveys, np.arange(len(load)), np.cumsum(moving))
+        displacement[point] = np.interp(surveys, np.arange(len(load)), np.cumsum(moving) / ticks)
 
     def by_step(values: Array) -> Array:
         return values[spin_up:].reshape(count, ticks)
@@ -71,8 +71,15 @@ def simulate_site(
         + (1 - quick) * pressures[1]
         + between(random, 0.03, 0.5) * wander(random, total, 40 / tick_days)
     )
-    # A piezometer above the summer water table reads zero.
+    # A piezometer is not in the shear zone: it may lead it, read zero in summer, and level off near the ground.
+    if random.random() < 0.5:
+        head = (
+            standard(lagged(weather.rain + weather.snowmelt, between(random, 10, 90) / tick_days))
+            + random.random() * head
+        )
+    top = random.uniform(0.7, 5)
     head = np.maximum(standard(head), random.uniform(-3, 0.3))
+    head = np.where(head > 0, top * np.tanh(head / top), head)
     level = by_step(weather.reservoir)
     return Movement(
         displacement,

@@ -37,6 +37,13 @@ class Slope:
     shifts: float = 0.0
     # The share of all movement that comes in sudden slips.
     slips: float = 0.0
+    # Shear dilates the soil and unloads the slide, so fast movement brakes itself: how hard, and for how long.
+    braking: float = 0.0
+    braking_days: float = 60
+    # Rate strengthening: the speed, against a usual active one, at which velocity levels off.
+    ceiling: float = 1e6
+    # How far the yield threshold wanders from year to year, in standard deviations of the stress.
+    threshold_drift: float = 0.0
 
     @classmethod
     def draw(cls, random: Generator, kind: str) -> "Slope":
@@ -57,6 +64,9 @@ class Slope:
             ),
         }.get(kind, ((0.5, 2, 0, 0, 0.7, 1), 0.0, random.uniform(0, 1)))
         shares = random.gamma(np.array(leaning) + 1e-9)
+        if chance(0.15):
+            # Many slopes answer mostly to something that nobody measures.
+            shares[-1] += shares.sum() * between(random, 0.5, 4)
         calm = 0.4 if kind in ("creep", "stable") else 1
         return cls(
             shares=tuple(shares / shares.sum()),
@@ -64,16 +74,20 @@ class Slope:
             slow_days=between(random, 15, 150),
             drainage_days=between(random, 8, 80),
             resting=resting,
-            exponent=random.uniform(0.8, 2) if resting else random.uniform(0.3, 1.5) * calm,
+            exponent=random.uniform(0.6, 1.7) if resting else random.uniform(0.3, 1.5) * calm,
             creep=creep,
             inertia_days=between(random, 0.2, 20),
             gain_drift=between(random, 0.1, 1.1) * calm,
             gain_days=between(random, 60, 1200),
-            gain_trend=random.normal(-0.04, 0.2) * calm * chance(0.7),
+            gain_trend=random.normal(-0.07, 0.22) * calm**0.5 * chance(0.7),
             flutter=between(random, 0.03, 0.6),
-            surge=between(random, 2, 15) if chance(0.35 * calm) else 1,
+            surge=between(random, 2, 15) if chance(0.45 * calm) else 1,
             shifts=chance(0.35) * 1.5,
-            slips=chance(0.2) * between(random, 0.02, 0.4),
+            slips=chance(0.3) * between(random, 0.02, 0.4),
+            braking=chance(0.8 if kind == "earthflow" else 0.45) * between(random, 0.3, 6),
+            braking_days=between(random, 15, 250),
+            ceiling=between(random, 0.7, 8),
+            threshold_drift=between(random, 0.05, 0.6),
         )
 
 
@@ -118,10 +132,15 @@ def gain(random: Generator, slope: Slope, count: int, tick_days: float) -> Array
 def velocity(random: Generator, slope: Slope, load: Array, answer: Array, tick_days: float) -> Array:
     """Movement in each tick, with a mean of about one."""
     count = len(load)
+    load = load + slope.threshold_drift * wander(random, count, 300 / tick_days)
     if slope.resting:
         driven = np.maximum(load - np.quantile(load[:: max(1, count // 400)], slope.resting), 0) ** slope.exponent
     else:
         driven = np.exp(slope.exponent * np.minimum(load, 4))
+    driven = slope.ceiling * np.tanh(driven * (1 - slope.resting) / (driven.mean() + 1e-12) / slope.ceiling)
+    if slope.braking:
+        spent = lagged(driven, slope.braking_days / tick_days, 0)
+        driven = driven * np.exp(-slope.braking * spent / (2 * spent.std() + spent.mean() + 1e-12))
     driven = driven / (driven.mean() + 1e-12)
     moving = (1 - slope.creep) * driven * answer + slope.creep * answer ** random.uniform(0, 1)
     moving = moving * np.exp(slope.flutter * wander(random, count, between(random, 0.7, 20) / tick_days))
