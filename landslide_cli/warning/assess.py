@@ -15,19 +15,23 @@ from landslide_cli.warning.track import Track
 from landslide_cli.warning.unexplained import chart
 
 
-def last_of_steps(readings: Readings, grid: Grid) -> tuple[Array, Array]:
-    """Series and place of each step's last reading, of those that were not known as bad when they were made."""
+def last_of_steps(readings: Readings, grid: Grid, most: int) -> tuple[Array, Array]:
+    """Series and place of each step's last reading, of those not known as bad when made; at `most` the latest."""
     series, places = np.nonzero((readings.rows != NEVER) & (readings.withdrawn > readings.rows))
     steps = grid.locate(readings.times)[readings.rows[series, places]]
     last = np.ones(len(steps), bool)
     last[:-1] = (np.diff(steps) != 0) | (np.diff(series) != 0)
-    return series[last], places[last]
+    series, places = series[last], places[last]
+    latest = np.searchsorted(series, series, side="right") - np.arange(len(series)) <= most
+    return series[latest], places[latest]
 
 
-def assess(record: Record, step: Step, settings: WarningSettings, replay: Grid | None = None) -> Evidence:
+def assess(
+    record: Record, step: Step, settings: WarningSettings, replay: Grid | None = None, most: int = NEVER
+) -> Evidence:
     """A row for each point that has a reading, or for each step of `replay` that has."""
     readings = record.displacement
-    track = Track(readings, *last_of_steps(readings, replay)) if replay else Track(readings)
+    track = Track(readings, *last_of_steps(readings, replay, most)) if replay else Track(readings)
     asked = track.asked[track.count[track.asked] > 0]
     # A stuck sensor was last heard from when its value last changed.
     alive = track.back(asked, stuck_for(track, asked))
@@ -72,12 +76,10 @@ def weigh(record: Record, step: Step, settings: WarningSettings, track: Track, n
         found["chart"][gated] = signed * np.sign(found["velocity"][gated])
     level, cause = judge(found)
     found |= apply_thresholds(track, nodes, settings.thresholds, record.points)
-    # A threshold needs no history, but a stuck sensor cannot vouch for any level short of the highest.
+    # A threshold needs no history, and a sensor that stuck just after passing a high one must not lower it.
     planned = np.where(cause == Cause.TOO_FEW, found["plan_level"] > 0, found["plan_level"] > level)
     planned |= (level == UNKNOWN) & (found["plan_level"] >= ORANGE)
-    stated = (cause == Cause.CONVERGING) | ((cause == Cause.ACCELERATING) & (found["latest"] < found["onset"]))
     return found | {
         "level": np.where(planned, found["plan_level"], level),
         "cause": np.where(planned, Cause.PLAN, cause),
-        **{name: np.where(stated, found[name], np.nan) for name in ("left", "earliest", "latest")},
     }

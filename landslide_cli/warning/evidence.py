@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from landslide_cli.methods.series import Array
+from landslide_cli.methods.series import Array, mean_known
 from landslide_cli.warning.baseline import earlier_peak, noise_by_scale, steady_rates
 from landslide_cli.warning.failure_time import fit_failure
 from landslide_cli.warning.faults import jump, stuck_for
-from landslide_cli.warning.levels import FEWEST_READINGS, ORANGE, Evidence, grade_rise, quickened
+from landslide_cli.warning.levels import FEWEST_READINGS, RED, Evidence, grade_rise, quickened
 from landslide_cli.warning.onset import find_rise
 from landslide_cli.warning.track import Track
 from landslide_cli.warning.velocity import acceleration, look_back, present_velocity
@@ -14,7 +14,8 @@ from landslide_cli.warning.velocity import acceleration, look_back, present_velo
 BATCH, EPISODE_BATCH = 16_384, 2_048
 # Slopes stick and slip, so an acceleration is also looked for over windows this many times the shortest clear one.
 VIEWS = (1, 4, 16)
-EPISODE = ("grade", "peak", "confirmed", "onset", "left", "earliest", "latest", "curvature", "fitted", "fit_width")
+WINDOW = ("left", "earliest", "latest")
+EPISODE = ("grade", "peak", "confirmed", "onset", *WINDOW, "curvature", "fitted", "fit_width")
 
 
 def gather(track: Track, nodes: Array) -> Evidence:
@@ -53,17 +54,18 @@ def pick(found: Evidence, rows: Array) -> Evidence:
 def describe_episode(track: Track, nodes: Array, noise: Array, found: Evidence) -> Evidence:
     """For points that are faster than their steady rate: the finest of the most alarming views."""
     best = view(track, nodes, noise, found, 1)
+    logs = [np.log([best[name] for name in WINDOW])]
     for coarseness in VIEWS[1:]:
         rows = np.flatnonzero(found["count"] >= 10 * coarseness * found["width"])
         if len(rows):
             other = view(track, nodes[rows], noise[rows], pick(found, rows), coarseness)
-            better, level = other["grade"] > best["grade"][rows], other["grade"] == best["grade"][rows]
-            # The failure window spans the views that agree.
-            for name, widen in (("earliest", np.fmin), ("latest", np.fmax)):
-                best[name][rows[level]] = widen(best[name][rows], other[name])[level]
-            for name in set(EPISODE) - {"confirmed", "peak"}:
+            logs.append(np.full(logs[0].shape, np.nan))
+            logs[-1][:, rows] = np.log([other[name] for name in WINDOW])
+            better = other["grade"] > best["grade"][rows]
+            for name in set(EPISODE) - {"confirmed"}:
                 best[name][rows[better]] = other[name][better]
-    return best
+    # The views that converge share the failure window.
+    return best | dict(zip(WINDOW, np.exp(mean_known(np.array(logs), axis=0))))
 
 
 def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: int) -> Evidence:
@@ -76,7 +78,8 @@ def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: 
     peak = earlier_peak(track, track.back(nodes, profile.lag[rows, calm.argmax(axis=1) - 1]), width)
     rise = find_rise(profile)
     interval = (track.days[nodes] - track.days[track.back(nodes, 4)]) / 4
-    grade = grade_rise(rise, profile, peak, found, rise.doubling / interval if coarseness == 1 else np.inf)
+    readings_left = rise.doubling / interval if coarseness == 1 else np.full(len(nodes), np.inf)
+    grade = grade_rise(rise, profile, peak, found, readings_left)
     seen = {name: np.full(len(nodes), np.nan) for name in EPISODE} | {
         "grade": grade,
         "peak": peak,
@@ -85,7 +88,8 @@ def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: 
         "onset": np.where((rise.stages >= 2) & (rise.gain > 1), rise.onset, np.nan),
         "fit_width": width,
     }
-    if (fitted := grade >= ORANGE).any():
+    # Short of red, a failure time is wrong as often as right.
+    if (fitted := grade == RED).any():
         for name, values in fit_failure(profile.select(fitted), rise.block[fitted])._asdict().items():
             seen[name][fitted] = values
     return seen

@@ -1,7 +1,7 @@
 """Inverse velocity: where an acceleration began, and when it would end in failure.
 
 Fukuzono's straight line is one case of 1/v = c (time left) ** curvature. Real slopes curve either way, so the fit is
-made for every window and time left, with curvature drawn towards one. Their spread is the failure window.
+made for every window and time left, with curvature drawn towards the usual one. Their spread is the failure window.
 """
 
 from typing import NamedTuple
@@ -11,12 +11,14 @@ import numpy as np
 from landslide_cli.methods.series import Array
 from landslide_cli.warning.velocity import Profile
 
-# Velocity flutters by this share about any law, whatever the instrument.
-FLUTTER = 0.15
-CURVATURE_SPREAD = 0.35
+# Velocity flutters by at least this share about any law, whatever the instrument.
+FLUTTER = 0.06
+# Inverse velocity is more often convex than concave. The spread is that of the curvature's logarithm.
+USUAL_CURVATURE, CURVATURE_SPREAD = 1.2, 0.22
 # Times left that are tried, in multiples of the age of the newest velocity.
 TIMES_LEFT = 0.12 * 1.5 ** np.arange(28)
-FEWEST_VELOCITIES, FITTED_GROWTH, WINDOW_TAIL = 4, 10, 0.05
+FEWEST_VELOCITIES, FITTED_GROWTH = 4, 5
+QUANTILES = (0.07, 0.5, 0.95)
 
 
 class Fit(NamedTuple):
@@ -50,14 +52,17 @@ def fit_failure(profile: Profile, onset: Array) -> Fit:
     # Neighbouring velocities share their readings and their weather, so each counts for less than one.
     trust = 1 / (2 * np.maximum(scatter, 0.5))[:, None]
     # The best curvature under a normal prior on its logarithm, to first order.
-    curvature = free ** (1 - 1 / (1 + trust * sxx * free * CURVATURE_SPREAD**2))
-    cost = trust * (syy - 2 * curvature * sxy + curvature**2 * sxx) + (np.log(curvature) / CURVATURE_SPREAD) ** 2
+    curvature = USUAL_CURVATURE * (free / USUAL_CURVATURE) ** (1 - 1 / (1 + trust * sxx * free * CURVATURE_SPREAD**2))
+    cost = (
+        trust * (syy - 2 * curvature * sxy + curvature**2 * sxx)
+        + (np.log(curvature / USUAL_CURVATURE) / CURVATURE_SPREAD) ** 2
+    )
 
     windows = (blocks <= onset[:, None]) & (blocks >= np.maximum(onset[:, None] * 2 // 3, 2))
     # Beforehand, no time left is likelier than another, up to the time that a velocity spans.
     belief = np.exp((cost.min(axis=1, keepdims=True) - cost) / 2) * np.minimum(TIMES_LEFT, 1)[:, None]
     belief = (belief / belief.sum(axis=1, keepdims=True) * windows[:, None]).sum(axis=-1)
-    earliest, middle, latest = (age[:, 0] * quantile(belief, level) for level in (WINDOW_TAIL, 0.5, 1 - WINDOW_TAIL))
+    earliest, middle, latest = (age[:, 0] * quantile(belief, level) for level in QUANTILES)
     at = rows, np.abs(np.log(left / middle[:, None])).argmin(axis=1), onset
     newest = speed[:, 0] * np.exp((curvature[at] * sx[at] - sy[rows, 0, onset]) / total[rows, 0, onset])
     return Fit(middle, earliest, latest, curvature[at], newest * (1 + age[:, 0] / middle) ** curvature[at])

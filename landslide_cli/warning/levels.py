@@ -81,8 +81,11 @@ def judge(found: Evidence) -> tuple[Array, Array]:
     usual = steady + found["steady_error"]
     surging = clear & (found["confirmed"] > VERY_FAST * usual) & (sure > 1.5 * found["peak"])
     # Once a point has been fast for half its record, its steady rate is that speed; its slowest still tells.
-    still_fast = (sure > FAST * (found["slowest"] + 2 * found["steady_error"])) & (speed > 0.7 * steady)
-    faster = clear & (sure > 3 * usual) | still_fast & (speed > 20 * error)
+    slowest = found["slowest"] + 2 * found["steady_error"]
+    # The slowest stretch of a short record may already have been part of the acceleration.
+    still_fast = (sure > np.where(found["count"] <= 2 * SHORT_RECORD, 3, FAST) * slowest) & (speed > 0.7 * steady)
+    still_fast |= sure > VERY_FAST * slowest
+    faster = clear & ((sure > 3 * usual) | still_fast & (found["width"] == 1))
     rules = [
         (found["count"] < FEWEST_READINGS, UNKNOWN, Cause.TOO_FEW),
         (found["stuck"] > 0, UNKNOWN, Cause.STUCK),

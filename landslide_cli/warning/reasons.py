@@ -96,8 +96,8 @@ def sentence(facts: Any, thresholds: Sequence[Threshold]) -> str:
     if facts.rule >= 0:
         parts.insert(0, threshold_passed(thresholds[facts.rule], facts.rule_value))
     if facts.left > 0:
-        lead = "converging on failure" if facts.cause == Cause.CONVERGING else "if this goes on, failure"
-        parts.append(f"{lead} in about {duration(facts.left)} ({duration(facts.earliest)} to {duration(facts.latest)})")
+        window = f"{duration(facts.earliest)} to {duration(facts.latest)}"
+        parts.append(f"converging on failure in about {duration(facts.left)} ({window})")
     if facts.drivers:
         parts.append("more than the drivers explain" if facts.drivers > 0 else "in line with the drivers")
     if facts.jump:

@@ -58,11 +58,11 @@ def present_velocity(track: Track, nodes: Array, noise: Array) -> Velocity:
 def acceleration(track: Track, nodes: Array, noise: Array, velocity: Velocity) -> tuple[Array, Array]:
     """The gain of speed in mm a day each day, and its error."""
     width = velocity.width[:, None]
-    days, mm = track.blocks(nodes, np.arange(5) * width)
-    rates, spans = slopes(days, mm), -np.diff(days, axis=1)
-    apart = (days[:, 0] + days[:, 1] - days[:, 2] - days[:, 3]) / 2
-    error = noise_of(noise, width)[:, 0] * 2**0.5 * np.hypot(1 / spans[:, 0], 1 / spans[:, 2])
-    return np.sign(velocity.mm_per_day) * (rates[:, 0] - rates[:, 2]) / apart, error / apart
+    days, mm = track.blocks(nodes, np.arange(4) * width)
+    (newer, older), (first, second) = slopes(days, mm).T, -1 / np.diff(days, axis=1).T
+    apart = (days[:, 0] - days[:, 2]) / 2
+    error = noise_of(noise, width)[:, 0] * np.sqrt(first**2 + (first + second) ** 2 + second**2)
+    return np.sign(newer) * (newer - older) / apart, error / apart
 
 
 def look_back(track: Track, nodes: Array, noise: Array, width: Array, direction: Array) -> Profile:

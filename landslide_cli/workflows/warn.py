@@ -1,21 +1,28 @@
 """`warn`: a level and a reason for each point, now or at every past step."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from landslide_cli.config.warning import WarningSettings
 from landslide_cli.errors import InputError, suggestion
-from landslide_cli.outputs.result import Result
+from landslide_cli.outputs.folder import file_name
+from landslide_cli.outputs.result import Plot, Result, lazy_figure
 from landslide_cli.records.grid import Grid
 from landslide_cli.records.record import Record
 from landslide_cli.records.site import grid_of
 from landslide_cli.warning.assess import assess
+from landslide_cli.warning.evidence import pick
 from landslide_cli.warning.levels import NAMES, Evidence
 from landslide_cli.warning.summary import by_urgency, site_summary
 from landslide_cli.warning.table import present_table, time_at_level, warnings_table
 from landslide_cli.workflows.job import Job
 
-CHUNK_READINGS, CHUNK_POINTS = 250_000, 1_024
+CHUNK_READINGS, CHUNK_POINTS, SHOWN_STEPS = 250_000, 1_024, 240
 # Times without a zone may be this far ahead of the clock and still be the present.
 ZONE_SLIP = np.timedelta64(14, "h")
 
@@ -38,12 +45,52 @@ def warn(job: Job, replay: bool = False) -> Result:
         result.notes += job.data_notes()
         if ahead := len(job.record.displacement.times) - len(record.displacement.times):
             result.notes.append(f"{ahead:,} rows are dated in the future and were not used for warnings.")
-        table = present_table(assess_all(job, record), record.points, settings, job.now)
+        found = assess_all(job, record)
+        table = present_table(found, record.points, settings, job.now)
         urgent, (level, sentence) = by_urgency(table), site_summary(table)
         result.tables["warnings"] = table
         result.summaries[f"The site is {level}. {sentence}"] = urgent[["point", "level", "time", "reason"]]
         job.urgent = urgent["point"].tolist()
+    result.figures = figures(job, record, found, None if replay else table)
     return result
+
+
+def figures(job: Job, record: Record, found: Evidence, present: pd.DataFrame | None) -> dict[str, Plot]:
+    """Velocity coloured by level for each plotted point, and inverse velocity at its last failure window."""
+    points = np.intersect1d(job.plotted(), found["series"])
+
+    @cache
+    def history() -> Evidence:
+        if present is None:
+            return found
+        names = tuple(record.points[point] for point in points)
+        few = replace(record, points=names, displacement=record.displacement.select(points))
+        recent = assess(
+            few, job.config.step, job.config.warning, grid_of(few.displacement, job.config.step), SHOWN_STEPS
+        )
+        return recent | {"series": points[recent["series"]]}
+
+    plots = {}
+    for point in points:
+        name, now = record.points[point], None if present is None else str(present["level"].iloc[point])
+        plots[f"figures/velocity_{file_name(name)}"] = Plot(
+            partial(draw_velocity, name, history, point, now), "Velocity, and the level at each reading.", name
+        )
+        if len(fits := np.flatnonzero((found["series"] == point) & (found["left"] > 0))):
+            fit = pick(found, fits[-1])
+            readings = record.displacement.select(slice(point, point + 1))
+            readings = readings.until(fit["time"]) if present is None else readings
+            plots[f"figures/inverse_velocity_{file_name(name)}"] = Plot(
+                lazy_figure("warning_figures.inverse_velocity_figure", name, readings, fit),
+                "Inverse velocity, its fit, and the window in which it would reach zero if nothing changed.",
+                name,
+            )
+    return plots
+
+
+def draw_velocity(name: str, history: Callable[[], Evidence], point: int, now: str | None) -> Any:
+    """The past levels are worked out only if a figure is drawn."""
+    return lazy_figure("warning_figures.velocity_figure", name, pick(history(), history()["series"] == point), now)()
 
 
 def check_names(settings: WarningSettings, points: tuple[str, ...]) -> None:
