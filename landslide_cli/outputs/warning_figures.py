@@ -38,10 +38,10 @@ def velocity_figure(name: str, rows: Evidence, now: str | None) -> Figure:
     stretched = highest > 60 * usual > 0
     if stretched:
         # A failure is thousands of times faster than the creep before it.
-        axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(max(2 * usual, highest / 1e4))), linscale=0.8)
+        axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(max(2 * usual, highest / 3e3))), linscale=0.8)
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:,.10g}")
         axes.minorticks_off()
-    axes.set_ylabel("Velocity (mm/day)" + "\nlog scale" * bool(stretched), fontsize=9 if stretched else 10)
+    axes.set_ylabel("Velocity (mm/day, log)" if stretched else "Velocity (mm/day)")
     legend(axes, 5)
     time_axis(axes)
     return figure
@@ -52,8 +52,8 @@ def inverse_velocity_figure(name: str, readings: Readings, fit: Evidence) -> Fig
     when = np.datetime_as_string(fit["time"], "m").replace("T", " ").removesuffix(" 00:00")
     figure, (axes,) = panels(f"{shorten(name, 36)}: inverse velocity at {when}", [2.3], legend_rows=1)
     times, values, stands = readings.series(0)
-    # Back to about a tenth of the present speed: anything slower would flatten the part that was fitted.
-    reach = min(fit["onset"], (fit["left"] + fit["window"]) * 10 ** (1 / fit["curvature"]))
+    # Back to about a sixth of the present speed: anything slower would flatten the part that was fitted.
+    reach = min(fit["onset"], (fit["left"] + fit["window"]) * 6 ** (1 / fit["curvature"]))
     days, values = (times[stands] - fit["time"]) / DAY, values[stands]
     count = max(int((days >= -reach).sum()), 5 * int(fit["fit_width"]))
     width = max(int(fit["fit_width"]) // 2, count // MOST_VELOCITIES, 1)
@@ -70,7 +70,7 @@ def inverse_velocity_figure(name: str, readings: Readings, fit: Evidence) -> Fig
     axes.axvline(fit["time"], color=MUTED, linewidth=1, linestyle=":", label="last reading")
     axes.set_ylim(0, 1.4 * max(curve[0], np.median(1 / speed[speed > 0])))
     axes.set_ylabel("Inverse velocity (day/mm)")
-    axes.ticklabel_format(axis="y", scilimits=(-3, 4))
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:.3g}")
     legend(axes)
     time_axis(axes)
     return figure

@@ -4,7 +4,7 @@ import numpy as np
 
 from landslide_cli.methods.series import Array, mean_known
 from landslide_cli.warning.baseline import earlier_peak, noise_by_scale, steady_rates
-from landslide_cli.warning.failure_time import fit_failure
+from landslide_cli.warning.failure_time import Fit, fit_failure
 from landslide_cli.warning.faults import jump, stuck_for
 from landslide_cli.warning.levels import FEWEST_READINGS, RED, Evidence, grade_rise, quickened
 from landslide_cli.warning.onset import find_rise
@@ -12,10 +12,10 @@ from landslide_cli.warning.track import Track
 from landslide_cli.warning.velocity import acceleration, look_back, present_velocity
 
 BATCH, EPISODE_BATCH = 16_384, 2_048
-# Slopes stick and slip, so an acceleration is also looked for over windows this many times the shortest clear one.
-VIEWS = (1, 4, 16)
-WINDOW = ("left", "earliest", "latest")
-EPISODE = ("grade", "peak", "confirmed", "onset", *WINDOW, "curvature", "fitted", "fit_width")
+# Each view is a newest block, in multiples of the shortest clear one, and how fast blocks widen from there.
+# Blocks that double bring a short record out of its noise, and long ones see through stick and slip.
+VIEWS = ((1, 1.4), (1, 2.0), (4, 1.4), (16, 1.4))
+EPISODE = ("grade", "peak", "confirmed", "onset", "fit_width", *Fit._fields)
 
 
 def gather(track: Track, nodes: Array) -> Evidence:
@@ -53,25 +53,25 @@ def pick(found: Evidence, rows: Array) -> Evidence:
 
 def describe_episode(track: Track, nodes: Array, noise: Array, found: Evidence) -> Evidence:
     """For points that are faster than their steady rate: the finest of the most alarming views."""
-    best = view(track, nodes, noise, found, 1)
-    logs = [np.log([best[name] for name in WINDOW])]
-    for coarseness in VIEWS[1:]:
-        rows = np.flatnonzero(found["count"] >= 10 * coarseness * found["width"])
+    best = view(track, nodes, noise, found, *VIEWS[0])
+    logs = [np.log([best[name] for name in Fit._fields])]
+    for coarseness, widening in VIEWS[1:]:
+        rows = np.flatnonzero(found["count"] >= 6 * coarseness * found["width"])
         if len(rows):
-            other = view(track, nodes[rows], noise[rows], pick(found, rows), coarseness)
+            other = view(track, nodes[rows], noise[rows], pick(found, rows), coarseness, widening)
             logs.append(np.full(logs[0].shape, np.nan))
-            logs[-1][:, rows] = np.log([other[name] for name in WINDOW])
+            logs[-1][:, rows] = np.log([other[name] for name in Fit._fields])
             better = other["grade"] > best["grade"][rows]
             for name in set(EPISODE) - {"confirmed"}:
                 best[name][rows[better]] = other[name][better]
-    # The views that converge share the failure window.
-    return best | dict(zip(WINDOW, np.exp(mean_known(np.array(logs), axis=0))))
+    # The views that converge share one fit.
+    return best | dict(zip(Fit._fields, np.exp(mean_known(np.array(logs), axis=0))))
 
 
-def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: int) -> Evidence:
+def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: int, widening: float) -> Evidence:
     """How each point got to its speed, whether it has done so before, and where that leads."""
     width, rows = coarseness * found["width"], np.arange(len(nodes))
-    profile = look_back(track, nodes, noise, width, np.sign(found["velocity"]))
+    profile = look_back(track, nodes, noise, width, np.sign(found["velocity"]), widening)
     sure = profile.speed - 2 * profile.error
     calm = ~(profile.speed > 1.5 * found["steady"][:, None] + profile.error)
     calm[:, 0], calm[:, -1] = False, True
@@ -85,11 +85,13 @@ def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: 
         "peak": peak,
         # A lone offset can show in two successive velocities of block means, but not in three.
         "confirmed": np.minimum(sure[:, :2].min(axis=1), np.where(width > 1, sure[:, 2], np.inf)),
-        "onset": np.where((rise.stages >= 2) & (rise.gain > 1), rise.onset, np.nan),
+        "onset": np.where((rise.stages >= 2) & rise.current, rise.onset, np.nan),
         "fit_width": width,
     }
     # Short of red, a failure time is wrong as often as right.
     if (fitted := grade == RED).any():
-        for name, values in fit_failure(profile.select(fitted), rise.block[fitted])._asdict().items():
+        for name, values in (
+            fit_failure(profile.select(fitted), rise.block[fitted], rise.growth[fitted])._asdict().items()
+        ):
             seen[name][fitted] = values
     return seen

@@ -17,8 +17,8 @@ FLUTTER = 0.06
 USUAL_CURVATURE, CURVATURE_SPREAD = 1.2, 0.22
 # Times left that are tried, in multiples of the age of the newest velocity.
 TIMES_LEFT = 0.12 * 1.5 ** np.arange(28)
-FEWEST_VELOCITIES, FITTED_GROWTH = 4, 5
-QUANTILES = (0.07, 0.5, 0.95)
+FEWEST_VELOCITIES, FITTED_GROWTH, YOUNG_GROWTH = 4, 5, 10
+QUANTILES = (0.05, 0.5, 0.95)
 
 
 class Fit(NamedTuple):
@@ -31,7 +31,7 @@ class Fit(NamedTuple):
     fitted: Array  # speed at the node
 
 
-def fit_failure(profile: Profile, onset: Array) -> Fit:
+def fit_failure(profile: Profile, onset: Array, growth: Array) -> Fit:
     """Fit the windows from the present back to the `onset` block, and to each block from two thirds of the way."""
     # The early, slow part of an acceleration follows other laws, and says little about its end.
     slow = profile.speed < profile.speed[:, :1] / FITTED_GROWTH
@@ -65,6 +65,8 @@ def fit_failure(profile: Profile, onset: Array) -> Fit:
     earliest, middle, latest = (age[:, 0] * quantile(belief, level) for level in QUANTILES)
     at = rows, np.abs(np.log(left / middle[:, None])).argmin(axis=1), onset
     newest = speed[:, 0] * np.exp((curvature[at] * sx[at] - sy[rows, 0, onset]) / total[rows, 0, onset])
+    # An acceleration that has not grown much yet may be a passing burst on a slower one.
+    latest *= 1 + YOUNG_GROWTH / growth
     return Fit(middle, earliest, latest, curvature[at], newest * (1 + age[:, 0] / middle) ** curvature[at])
 
 

@@ -31,10 +31,12 @@ def stuck_for(track: Track, nodes: Array) -> Array:
         run = track.since(track.change != 0)[nodes[flat]]
         alive = track.back(nodes[flat], run)
         seen = np.minimum(track.count[alive] - 1, RECENT)
-        chance = (track.repeats[alive] - track.repeats[track.back(alive, seen)] + 1) / (seen + 2)
+        repeated = track.repeats[alive] - track.repeats[track.back(alive, seen)]
+        chance = (repeated + 1) / (seen + 2)
         lively = (seen >= 4) & (chance < 0.4) & (run * np.log(chance) < np.log(STUCK_CHANCE))
-        last_steps = np.abs(track.change[track.back(alive[:, None], np.arange(3))])
-        fast = (last_steps >= 10 * track.resolution[alive, None]).all(axis=1)
+        # A point that never rests, or that was moving by many units of its gauge, needs less proof.
+        last_steps = track.change[track.back(alive[:, None], np.arange(3))] / track.resolution[alive, None]
+        fast = (last_steps >= 10).all(axis=1) | (last_steps <= -10).all(axis=1) | (chance < 1 / 20) & (repeated == 0)
         stuck[flat] = np.where((lively | fast) & (run >= FEWEST_REPEATS), run, 0)
     return stuck
 

@@ -56,21 +56,25 @@ def grade_rise(rise: Rise, profile: Profile, peak: Array, found: Evidence, readi
     """The level that the shape of an acceleration earns. `readings_left` is how many its last doubling took."""
     speed, error = profile.speed[:, 0], profile.error[:, 0]
     sure, usual = speed - 2 * error, found["steady"] + found["steady_error"]
+    # A jump is no stage until the next reading confirms it.
+    rise = rise._replace(stages=rise.stages - (found["jump"] != 0))
     # A long window still shows a rise that the newest readings say is over.
     going = (speed > CLEAR * error) & (found["speed"] + 2 * found["error"] >= speed) & (rise.stages >= 2)
     # A record that is mostly acceleration has no steady rate to be compared with.
     throughout = (rise.readings >= np.maximum(0.4 * found["count"], 10)) & (found["count"] <= SHORT_RECORD)
-    rising = going & (rise.gain > 1) & (rise.growth >= 1.5) & (sure > peak)
+    rising = going & rise.current & (rise.growth >= 1.5) & (sure > peak)
     accelerating = rising & (sure > 1.5 * peak) & (rise.stages >= 3) & (rise.growth >= 3) & (sure > 3 * usual)
-    accelerating |= rising & throughout & (rise.stages >= 3) & (rise.growth >= 2)
+    accelerating |= (
+        rising & throughout & np.where(rise.stages >= 3, rise.growth >= 2, (rise.growth >= 3) & (rise.readings >= 14))
+    )
     # Most accelerations die out. The more readings are still to come before failure, the more proof can be awaited.
     patience = np.clip(np.log2(readings_left) / 4, -0.25, 1)
     proven = (rise.stages >= 4.5 + 3.5 * patience) & (rise.growth >= 5 * 4 ** np.maximum(patience, 0))
-    proven &= rise.quickening >= 0.7 + 0.4 * np.maximum(patience, 0)
-    proven |= throughout & (rise.stages >= 4) & (rise.growth >= 4) & (rise.quickening >= 0.9) & (patience < 0.75)
-    unmistakable = (rise.stages >= 8) & (rise.growth >= 40) & (rise.quickening >= 1.3)
-    converging = going & (rise.gain > 1) & (speed > 12 * error) & (rise.readings >= 8)
-    converging &= proven & (sure > 1.5 * peak) | unmistakable & (sure > 0.3 * peak)
+    proven &= (rise.quickening >= 0.7 + 0.4 * np.maximum(patience, 0)) & (speed > 12 * error)
+    proven |= throughout & (rise.stages >= 4) & (rise.growth >= 3.5) & (rise.quickening >= 0.8) & (patience < 0.9)
+    unmistakable = (rise.stages >= 8) & (rise.growth >= 30) & (rise.quickening >= 1.3) & (speed > 12 * error)
+    converging = going & rise.current & (rise.readings >= 8)
+    converging &= proven & (sure > 1.5 * peak) | unmistakable & (sure > 0.6 * peak)
     return np.select([converging, accelerating, rising], [RED, ORANGE, YELLOW], GREEN)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landslide_cli.methods.series import Array, ratio
+from landslide_cli.methods.series import Array
 from landslide_cli.warning.velocity import Profile
 
 # A stage is a rise by this factor, beyond this many standard errors of both speeds.
@@ -19,7 +19,7 @@ class Rise(NamedTuple):
     onset: Array  # days ago
     readings: Array  # since the onset
     growth: Array  # present speed over that at the onset, at the least
-    gain: Array  # present speed over the highest of the three before
+    current: Array  # whether speed is still rising
     doubling: Array  # days that the last doubling of speed took: the time left, if inverse velocity is straight
     # The doubling before, over the last: two if inverse velocity is straight, one if growth is merely exponential.
     quickening: Array
@@ -41,13 +41,15 @@ def find_rise(profile: Profile) -> Rise:
         # Longer blocks can vouch for a speed that a short one left in doubt.
         floor = np.where(stage, low[:, block], np.fmax(floor, np.minimum(low[:, block], speed[rows, onset])))
     half, quarter = time_since(profile, 1 / 2), time_since(profile, 1 / 4)
+    # Speed that rose and then held passed a half and two thirds of its present value at about the same time.
+    levelled = time_since(profile, 2 / 3) > 0.78 * half
     return Rise(
         stages,
         onset,
         age[rows, onset],
         profile.lag[rows, onset],
         speed[:, 0] / high[rows, onset],
-        ratio(speed[:, 0], np.fmax.reduce(low[:, 1:4], axis=1, initial=0), np.inf),
+        (speed[:, 0] > np.fmax.reduce(low[:, 1:4], axis=1)) & ~levelled,
         half,
         quarter / half - 1,
     )

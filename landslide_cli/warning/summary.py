@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from landslide_cli.warning.levels import LEVELS
-from landslide_cli.warning.reasons import counted
 
 # A point that fell silent while it was raised comes before the points that are raised less.
 URGENCY = {"red": 8, "orange": 6, "yellow": 4, "unknown": 2, "green": 1}
@@ -24,9 +23,12 @@ def by_urgency(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[np.lexsort((-speed, pd.to_datetime(table["failure_time"]).to_numpy(), -rank))]
 
 
-def listed(points: pd.Series) -> str:
+def tally(points: pd.Series, total: int, level: str) -> str:
+    names = ", ".join(map(str, points.iloc[:MOST_NAMED]))
+    if total == 1:
+        return f"The only point, {names}, is {level}."
     more = f" and {len(points) - MOST_NAMED:,} more" if len(points) > MOST_NAMED else ""
-    return ", ".join(map(str, points.iloc[:MOST_NAMED])) + more
+    return f"{len(points):,} of {total:,} points {'is' if len(points) == 1 else 'are'} {level}: {names}{more}."
 
 
 def site_summary(table: pd.DataFrame) -> tuple[str, str]:
@@ -35,13 +37,13 @@ def site_summary(table: pd.DataFrame) -> tuple[str, str]:
     table = table[~column(table, "retired", False).astype(bool)]
     if table.empty:
         return "unknown", "No point is in service."
-    levels, total = table["level"].astype(str), counted(len(table), "point")
+    levels = table["level"].astype(str)
     raised, unknown = table[levels.isin(LEVELS[1:])], table[levels == "unknown"]
     sentences = []
     if len(raised):
         level = str(raised["level"].iloc[0])
         worst = raised["point"][raised["level"] == level]
-        sentences.append(f"{len(worst):,} of {total} {'is' if len(worst) == 1 else 'are'} {level}: {listed(worst)}.")
+        sentences.append(tally(worst, len(table), level))
         working = len(table) - len(unknown)
         unprecedented = int((column(raised, "times_earlier_peak", np.nan) > 1.5).sum())
         if level == "yellow" and unprecedented >= max(AGREEING_POINTS, working / 2):
@@ -58,10 +60,9 @@ def site_summary(table: pd.DataFrame) -> tuple[str, str]:
     elif len(unknown):
         level = "unknown"
     else:
-        return "green", "The one point is green." if len(table) == 1 else f"All {total} are green."
+        return "green", f"All {len(table):,} points are green." if len(table) > 1 else tally(table["point"], 1, "green")
     if len(unknown):
-        verb = "is" if len(unknown) == 1 else "are"
-        sentences.append(f"{len(unknown):,} of {total} {verb} unknown: {listed(unknown['point'])}.")
+        sentences.append(tally(unknown["point"], len(table), "unknown"))
         if len(lost := unknown[column(unknown, "last_known_level", "unknown").isin(LEVELS[1:])]):
             sentences.append(f"{lost['point'].iloc[0]} was {lost['last_known_level'].iloc[0]} when last heard from.")
     return level, " ".join(sentences)

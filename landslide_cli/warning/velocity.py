@@ -10,12 +10,12 @@ from landslide_cli.warning.baseline import noise_of, slopes
 from landslide_cli.warning.track import Track
 
 # In standard errors: a velocity that needs no more averaging, and the reach within which two windows agree.
-PRECISE, AGREEMENT = 7.0, 2.5
+PRECISE, AGREEMENT = 7.0, 3.5
+# How far back an acceleration is followed, in multiples of the newest block.
+FURTHEST = 5_000
 # Cruden and Varnes (1996), in mm a day.
 CLASS_BOUNDS = (16 / YEAR_DAYS, 1_600 / YEAR_DAYS, 13_000 * 12 / YEAR_DAYS, 1_800 * 24, 3_000 * 1_440, 5_000 * 86_400)
 CLASSES = ("extremely slow", "very slow", "slow", "moderate", "rapid", "very rapid", "extremely rapid")
-# Block edges for looking back, in multiples of the newest block: slower movement needs longer blocks.
-PROFILE = np.append(np.arange(4), np.rint(4.2 * 1.4 ** np.arange(22))).astype(int)
 
 
 class Velocity(NamedTuple):
@@ -46,9 +46,9 @@ def present_velocity(track: Track, nodes: Array, noise: Array) -> Velocity:
         days, mm = track.blocks(nodes[rows], np.arange(3) * 2**scale)
         velocity, span = slopes(days, mm)[:, 0], days[:, 0] - days[:, 1]
         error = 2**0.5 * noise[rows, scale] / span
+        agrees = (low[rows] <= velocity) & (velocity <= high[rows]) & ~(error >= found.error[rows])
         low[rows] = np.maximum(low[rows], velocity - AGREEMENT * error)
         high[rows] = np.minimum(high[rows], velocity + AGREEMENT * error)
-        agrees = low[rows] <= high[rows]
         for column, values in zip(found, (velocity, error, np.full(len(rows), 2**scale), span)):
             column[rows[agrees]] = values[agrees]
         rows = rows[agrees & (np.abs(velocity) < PRECISE * error) & (track.count[nodes[rows]] >= 10 * 2**scale)]
@@ -65,9 +65,12 @@ def acceleration(track: Track, nodes: Array, noise: Array, velocity: Velocity) -
     return np.sign(newer) * (newer - older) / apart, error / apart
 
 
-def look_back(track: Track, nodes: Array, noise: Array, width: Array, direction: Array) -> Profile:
-    reach = np.searchsorted(PROFILE, (track.count[nodes] / width).max(initial=0))
-    edges = np.minimum(PROFILE[: max(reach + 1, 8)] * width[:, None], track.count[nodes, None])
+def look_back(track: Track, nodes: Array, noise: Array, width: Array, direction: Array, widening: float) -> Profile:
+    """Each block reaches `widening` times as far back as the one before: slower movement needs longer blocks."""
+    multiples, reach = [0], (track.count[nodes] / width).max()
+    while len(multiples) < 8 or multiples[-1] < min(reach, FURTHEST):
+        multiples.append(max(round(multiples[-1] * widening), multiples[-1] + 1))
+    edges = np.minimum(multiples * width[:, None], track.count[nodes, None])
     days, mm = track.blocks(nodes, edges)
     errors = noise_of(noise, np.diff(edges, axis=1))
     return Profile(
