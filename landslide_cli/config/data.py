@@ -1,16 +1,226 @@
 """The `data` section: where the readings are, and what each column is."""
 
-from typing import Literal
+import codecs
+from collections import Counter
+from datetime import date, datetime, timedelta, tzinfo
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_serializer, model_validator
 
-from landslide_cli.config.base import File, Names, Section
+from landslide_cli.config.base import File, Moment, Names, Section, Span, as_list
 
 Kind = Literal["rain", "snowmelt", "reservoir", "groundwater", "temperature", "other"]
+AMOUNTS = ("rain", "snowmelt")
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
+DAYS = {
+    "second": 1 / 86_400,
+    "minute": 1 / 1_440,
+    "hour": 1 / 24,
+    "day": 1,
+    "week": 7,
+    "month": 30.4375,
+    "year": 365.25,
+}
+SPELLINGS = {
+    "mm": "millimetre millimeter 毫米",
+    "cm": "centimetre centimeter 厘米",
+    "m": "metre meter 米",
+    "in": "inch inches",
+    "ft": "foot feet",
+    "second": "s sec 秒",
+    "minute": "min",
+    "hour": "h hr 小时",
+    "day": "d j jour 天 日",
+    "week": "wk",
+    "month": "mo 月",
+    "year": "a y yr an 年",
+}
+UNITS = {word: unit for unit, words in SPELLINGS.items() for word in (unit, *words.split())}
 
 
-class Data(Section):
+def standard_unit(text: str) -> str | None:
+    """A length, or a length a span of time, in one spelling. None for anything else.
+
+    >>> standard_unit("Inches"), standard_unit("mm/d"), standard_unit("kPa")
+    ('in', 'mm/day', None)
+    """
+    words = [word.strip() for word in text.casefold().split("/")]
+    length, *per = (UNITS.get(word) or UNITS.get(word.removesuffix("s"), "") if word != "ms" else "" for word in words)
+    return (
+        "/".join([length, *per]) if length in MILLIMETRES and (not per or (len(per) == 1 and per[0] in DAYS)) else None
+    )
+
+
+def length_unit(text: str) -> str:
+    if unit := standard_unit(text):
+        return unit
+    raise ValueError(f"{text!r} is not a unit of length; write mm, cm, m, in or ft, or a rate such as mm/day")
+
+
+def parse_zone(text: str) -> tzinfo:
+    try:
+        if text[:1] in "+-":
+            return datetime.strptime(text, "%z").tzinfo or ZoneInfo("UTC")
+        return ZoneInfo(text)
+    except (ValueError, KeyError, OSError):
+        raise ValueError(f"{text!r} is not a time zone; write one such as Europe/Paris, UTC or +08:00") from None
+
+
+def known_zone(text: str) -> str:
+    parse_zone(text)
+    return text
+
+
+def known_encoding(text: str) -> str:
+    try:
+        b" ".decode(text, "ignore")
+    except LookupError:
+        raise ValueError(f"{text!r} is not an encoding; write one such as utf-8, gb18030 or cp1252") from None
+    return codecs.lookup(text).name
+
+
+def restart_rule(text: str) -> str:
+    try:
+        return text if text in ("day", "month") else f"{date.fromisoformat(f'2001-{text}'):%m-%d}"
+    except ValueError:
+        raise ValueError(f"{text!r} is not a restart; write day, month, or a yearly month and day: 10-01") from None
+
+
+def by_name(given: Any, key: str) -> Any:
+    """A list of names, or names with one setting each, as names with their settings."""
+    if isinstance(given, dict):
+        return {name: {key: each} if isinstance(each, str | list) else each or {} for name, each in given.items()}
+    names = as_list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("expected a list of names, or names with their settings")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"{repeated[0]!r} is listed twice. Keep one.")
+    return {name: {} for name in names}
+
+
+Restart = Annotated[str, AfterValidator(restart_rule)]
+
+
+class Elapsed(Section):
+    unit: Span
+    since: Moment
+
+
+class Format(Section):
+    """How a file is written. Whatever is left out is worked out from the file."""
+
+    sheet: Names | None = None
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
+    separator: Literal["comma", "semicolon", "tab", "space", "bar"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    header_line: int | None = Field(None, ge=0, le=200)
+    missing: Names | None = None
+    time: Names | None = Field(None, min_length=1, max_length=6)
+    date_order: Literal["day-first", "month-first", "year-first"] | None = None
+    time_format: str | None = None
+    elapsed: Elapsed | None = None
+    zone: Annotated[str, AfterValidator(known_zone)] | None = None
+
+
+class Measure(Section):
+    """What a point's numbers mean."""
+
+    unit: Annotated[str, AfterValidator(length_unit)] | None = None
+    quantity: Literal["cumulative", "increment", "rate"] | None = None
+    downslope: Literal["positive", "negative"] | None = None
+    restarts: Restart | None = None
+    east: str | None = None
+    north: str | None = None
+    up: str | None = None
+    azimuth: float | None = Field(None, ge=0, le=360)
+    plunge: float | None = Field(None, ge=-90, le=90)
+
+    @model_validator(mode="after")
+    def whole_vector(self) -> Self:
+        if (self.east or self.north or self.up) and not (self.east and self.north):
+            raise ValueError("components need both east and north; up is optional")
+        return self
+
+
+class Point(Measure):
+    # Several columns are sensors that followed one another.
+    column: Names | None = Field(None, min_length=1)
+
+
+class DriverSettings(Format):
+    kind: Kind
+    file: File | None = None
+    column: Names | None = Field(None, min_length=1)
+    unit: str | None = None
+    quantity: Literal["amount", "total", "rate"] | None = None
+    restarts: Restart | None = None
+    blank: Literal["dry", "missing"] | None = None
+
+    @model_validator(mode="after")
+    def suits_kind(self) -> Self:
+        if self.kind not in AMOUNTS and (self.quantity or self.restarts or self.blank):
+            raise ValueError("quantity, restarts and blank are for rain and snowmelt only")
+        if self.kind in AMOUNTS and self.unit:
+            length_unit(self.unit)
+        if (
+            self.file is None
+            and (own := (self.model_fields_set & set(Format.model_fields)) - {"sheet"})
+            and not self.sheet
+        ):
+            raise ValueError(f"{min(own)} is for a driver with its own file or sheet; otherwise set it under data")
+        return self
+
+
+class Exclusion(Section):
+    """Both ends are included, and a bare date in `to` means the whole of that day."""
+
+    start: Moment = Field(datetime.min, alias="from")
+    to: Moment = datetime.max
+    columns: Names | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def whole_day(cls, given: Any) -> Any:
+        if isinstance(given, dict) and len(last := str(given.get("to", "")).strip()) in (7, 10):
+            if len(last) == 7 and last[5:].isdigit():
+                last = str((date.fromisoformat(f"{last}-28") + timedelta(4)).replace(day=1) - timedelta(1))
+            return given | {"to": f"{last}T23:59:59.999999"}
+        return given
+
+    @model_validator(mode="after")
+    def a_period(self) -> Self:
+        if not self.model_fields_set - {"columns"} or self.start.replace(tzinfo=None) > self.to.replace(tzinfo=None):
+            raise ValueError("a period needs `from`, `to` or both, in that order")
+        return self
+
+
+class Offset(Section):
+    """A step that is not movement. Without `size`, the whole change across it is taken out."""
+
+    time: Moment
+    size: float | None = None
+    columns: Names | None = None
+
+
+class Data(Measure, Format):
     file: File
-    time: str
-    points: Names = Field(min_length=1)
-    drivers: dict[str, Kind] = Field(default_factory=dict)
+    point_column: str | None = None
+    value: str | None = None
+    points: Annotated[dict[str, Point], BeforeValidator(lambda given: by_name(given, "column"))] = {}
+    drivers: Annotated[dict[str, DriverSettings], BeforeValidator(lambda given: by_name(given, "kind"))] = {}
+    exclude: Annotated[list[Exclusion], BeforeValidator(as_list)] = []
+    offsets: Annotated[list[Offset], BeforeValidator(as_list)] = []
+    coordinates: dict[str, tuple[float, float]] | None = None
+
+    @model_validator(mode="after")
+    def names_columns(self) -> Self:
+        if not self.points and not self.drivers:
+            raise ValueError("the key 'data.points' is missing. Add it; `landslide init FILE` prints a full config.")
+        if both := self.points.keys() & self.drivers.keys():
+            raise ValueError(f"{min(both)!r} is both a point and a driver. Keep one.")
+        return self
+
+    @field_serializer("points", mode="wrap")
+    def plain_points(self, points: dict[str, Point], dump: Any) -> Any:
+        return dump(points) if any(point.model_fields_set for point in points.values()) else list(points)

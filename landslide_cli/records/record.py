@@ -1,5 +1,6 @@
 """Readings at their real times, with the time at which each bad one could be known as bad."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -21,6 +22,27 @@ class Finding(NamedTuple):
     finding: str
     action: str
     known: np.datetime64
+    end: np.datetime64 | None = None  # of a stretch
+    merged: int = 1  # how many findings of this kind the row stands for
+
+    @property
+    def kind(self) -> str:
+        return self.finding.partition(":")[0]
+
+
+def summarise(findings: tuple[Finding, ...]) -> tuple[str, ...]:
+    """What every command says, so that nothing is dropped in silence."""
+    unreadable = [
+        f"{each.column}: {each.finding}; {each.action}." for each in findings if each.kind.startswith("unreadable")
+    ]
+    changes: Counter[str] = Counter()
+    for each in findings:
+        if not each.action.startswith("kept"):
+            changes[each.kind] += each.merged
+    counts = ", ".join(f"{kind} ({count:,})" for kind, count in changes.most_common())
+    return (
+        (*unreadable[:5], f"Findings that changed the data: {counts}. `landslide check` lists them.") if changes else ()
+    )
 
 
 @dataclass(frozen=True)
@@ -76,6 +98,7 @@ class Driver:
     kind: str
     readings: Readings  # one series
     unit: str = ""
+    file_unit: str = ""  # before any conversion to `unit`
 
 
 @dataclass(frozen=True)
@@ -88,7 +111,7 @@ class Record:
     coordinates: Array | None = None  # (point, 2): east and north in metres, or longitude and latitude
     geographic: bool = False
     zone: tzinfo | None = None  # the fixed offset that times are in; None for the local clock
-    # What the user should hear about how the files were understood, beyond the findings.
+    # What the user should hear: how the files were understood, and a summary of the findings.
     notes: tuple[str, ...] = field(default=())
 
     def moment(self, time: datetime | None = None) -> np.datetime64:
@@ -98,11 +121,13 @@ class Record:
 
     def until(self, time: np.datetime64) -> "Record":
         """The record as it stood at that time: nothing read, or found out, later."""
+        findings, outdated = tuple(each for each in self.findings if not each.known > time), summarise(self.findings)
         return replace(
             self,
             displacement=self.displacement.until(time),
             drivers=tuple(replace(driver, readings=driver.readings.until(time)) for driver in self.drivers),
-            findings=tuple(finding for finding in self.findings if not finding.known > time),
+            findings=findings,
+            notes=(*(note for note in self.notes if note not in outdated), *summarise(findings)),
         )
 
     def select(self, points: slice) -> "Record":

@@ -1,0 +1,189 @@
+"""A driver's column as amounts in millimetres since the row before, or as levels."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from landslide_cli.config.data import AMOUNTS, DAYS, MILLIMETRES, DriverSettings, standard_unit
+from landslide_cli.errors import InputError
+from landslide_cli.methods.series import Array
+from landslide_cli.records import packing
+from landslide_cli.records.declared import Edits, join_sensors, restarted, without_sentinels
+from landslide_cli.records.findings import MISSING, Log, size
+from landslide_cli.records.grid import DAY
+from landslide_cli.records.jumps import find_jumps
+from landslide_cli.records.record import NEVER, Driver, Readings
+from landslide_cli.records.shapes import Shape
+from landslide_cli.records.spikes import Spikes, find_spikes, withdraw_spikes
+
+# Dry rows may be left blank only in a table that is read about daily or more often.
+DAILY = 1.5
+
+
+def read_driver(
+    shape: Shape, name: str, given: DriverSettings, value: int | None, edits: Edits, planned: bool = False
+) -> Driver:
+    """`value` is the column of numbers in a table with a row for each reading. `planned` values are taken as they are."""
+    table, log, amounts = shape.table, shape.log, given.kind in AMOUNTS
+    parts, unit = [], ""
+    for column in given.column or [name]:
+        as_rows = (
+            shape.point_column is not None and not table.names.matches(column) and bool(shape.series.matches(column))
+        )
+        if shape.dated and not as_rows:
+            raise InputError(
+                f"{table.path}: a table with a row for each point has no column for {name!r}. Give the driver its own `file`."
+            )
+        if as_rows and shape.long and value is None:
+            raise InputError(f"{table.path}: set data.value to the column that holds the numbers of {name!r}.")
+        index = (shape.series if as_rows else table.names).find(column, "data.drivers")
+        unit = given.unit or ("" if as_rows else table.layout.units[index])
+        unit = standard_unit(unit) or unit
+        if as_rows:
+            readings = shape.read([index], [name], unit, -1 if value is None else value)
+            readings = own_times(readings) if shape.long else readings
+        else:
+            readings = read_column(shape, index, name, unit or "mm" * amounts, given)
+        parts.append(without_sentinels(readings, [name], shape.given.missing or (), log))
+    if len(parts) > 1:
+        if any(not np.array_equal(part.times, readings.times) for part in parts):
+            raise InputError(f"data.drivers.{name}: several sensors must be columns of one table.")
+        parts = [
+            join_sensors(packing.stack(parts, [[n] for n in range(len(parts))]), name, given.column or (), False, log)
+        ]
+    readings = parts[0] if planned else edits.exclude(parts[0], [name], points=False)
+    if amounts:
+        return Driver(
+            name, given.kind, as_amounts(readings, name, given, unit, log), "mm" if standard_unit(unit) else unit, unit
+        )
+    if not planned:
+        for sized in (False, True):
+            edits.remove_offsets(readings, [name], sized, points=False)
+        withdraw_impossible_levels(readings, name, given.kind, unit, log)
+    return Driver(name, given.kind, readings, unit, unit)
+
+
+def own_times(readings: Readings) -> Readings:
+    """The rows of other points are not rows in which this driver was blank."""
+    times, values, _ = readings.series(0)
+    return packing.from_table(times, values[None]) if len(times) else readings
+
+
+def read_column(shape: Shape, column: int, name: str, unit: str, given: DriverSettings) -> Readings:
+    found = shape.column(column, name, unit)
+    values = found.values
+    if given.kind in AMOUNTS and given.blank != "missing" and given.quantity != "total" and not given.restarts:
+        blank = (np.isnan(values) if found.blank is None else found.blank)[shape.order]
+        blank &= ~np.isin(shape.order, found.unreadable)
+        if given.blank == "dry" or (not shape.long and dry_when_blank(values[shape.order], blank, shape.times)):
+            values = values.copy()
+            values[shape.order[blank]] = 0
+            if not given.blank:
+                shape.log.note(
+                    f"{name} has many blanks and no zeros, so its blanks were read as dry. Set `blank: missing` if they are not."
+                )
+    if not shape.long:
+        return shape.from_columns([values], [name])
+    values, series = values[shape.order], np.zeros(len(shape.order), int)
+    held = ~np.isnan(values)
+    codes = shape.codes[shape.order]
+    if (
+        given.kind in AMOUNTS
+        and held.any()
+        and len(np.unique(shape.slots[held])) > 1.5 * np.bincount(codes[held]).max()
+    ):
+        # Each point's row repeats the rain, minutes apart. Adding them all would count it many times.
+        point = np.bincount(codes[held]).argmax()
+        shape.log.note(f"{name} was read from the rows of {shape.series.names[point]}, so that it counts once.")
+        own = shape.from_rows(np.where(codes == point, 0, -1), shape.slots, values, [name])
+        slots = np.unique(shape.slots[codes == point])
+        rows = np.where(own.rows == NEVER, NEVER, np.searchsorted(slots, own.rows)).astype(np.int32)
+        return replace(own, times=shape.times[slots], rows=rows)
+    return shape.from_rows(series, shape.slots, values, [name], quiet=True)
+
+
+def dry_when_blank(values: Array, blank: Array, times: Array) -> bool:
+    if blank.mean() < 0.2 or (values == 0).any() or len(times) < 10:
+        return False
+    return bool(np.median(np.diff(times) / DAY) <= DAILY and len(packing.runs(blank[None])[0]) >= 4)
+
+
+def falling_share(amounts: Array) -> float:
+    """Of the changes from one wet reading to the next, the share that fall: near 0 for a running total."""
+    before, after = amounts[:-1], amounts[1:]
+    changes = (before > 0) & (after > 0) & (after != before)
+    return float((after < before)[changes].mean()) if changes.sum() >= 20 else 0.5
+
+
+def as_amounts(readings: Readings, name: str, given: DriverSettings, unit: str, log: Log) -> Readings:
+    length, _, per = (standard_unit(unit) or "mm").partition("/")
+    if given.quantity == "rate" and not per:
+        raise InputError(f"data.drivers.{name}: a rate needs a unit such as mm/hour.")
+    if length != "mm" and not given.unit:
+        log.note(f"{name}: read as {unit}, as the file's header says. Set `unit` if that is wrong.")
+    values = readings.values[0]
+    values *= MILLIMETRES[length]
+    negative = np.flatnonzero(values < 0)
+    below, times = values[negative], packing.times_of(readings, 0, negative)
+    log.add("negative rain", lambda index: size(below[index]), MISSING, [name], 0, times)
+    total = given.quantity == "total" or bool(given.restarts)
+    if not given.quantity and not total and falling_share(values) < 0.05:
+        total = True
+        log.note(f"{name} almost never falls, so it was read as a running total. Set `quantity: amount` if it is not.")
+        log.add(
+            "running total",
+            "the values almost never fall",
+            "read as the rise since the row before",
+            [name],
+            0,
+            packing.times_of(readings, 0, np.zeros(1, int)),
+        )
+    if total:
+        return rises(packing.keep(readings, ~(readings.values < 0)), name, given.restarts, log)
+    readings.withdrawn[0, negative] = readings.rows[0, negative]
+    if per and given.quantity != "amount" and len(readings.times) > 1:
+        spans = np.diff(readings.times) / DAY
+        spans = np.append(spans[0], spans)
+        # After a hole in the record, a rate holds for one usual row, not for the whole hole.
+        usual = np.append(spans[0], spans[:-1])
+        factor = np.where(spans > 3 * usual, usual, spans) / DAYS[per]
+        values *= 1 if per == "month" and 0.9 < np.median(factor) < 1.1 else factor.take(readings.rows[0], mode="clip")
+    return readings
+
+
+def rises(readings: Readings, name: str, rule: str | None, log: Log) -> Readings:
+    """A running total's rise since the row before. It has begun again when due, or when it falls by over half."""
+    total, rows = readings.values[0].copy(), readings.rows[0]
+    again = np.append(False, total[1:] < total[:-1] / 2)
+    if rule:
+        again[1:] |= restarted(readings, rule)[0]
+    # A total that dips and recovers has not risen twice.
+    spell = np.cumsum(again)
+    highest = pd.Series(total).groupby(spell).cummax().to_numpy()
+    readings.values[0] = rise = np.where(again, total, np.diff(highest, prepend=0))
+    skipped = np.diff(rows, prepend=rows[0])
+    unplaced = (rise > 0) & (skipped > 3 * np.append(1, skipped[:-1]).clip(1))
+    places = np.flatnonzero(unplaced)
+    log.add(
+        "rain across a gap",
+        lambda index: f"{size(rise[places[index]])} fell at unknown times",
+        MISSING,
+        [name],
+        0,
+        packing.times_of(readings, 0, places),
+    )
+    unplaced[0] = total[0] != 0
+    return packing.keep(readings, ~unplaced[None])
+
+
+def withdraw_impossible_levels(readings: Readings, name: str, kind: str, unit: str, log: Log) -> None:
+    """A lone spike that lies outside all earlier levels by more than their range. Groundwater may really leap up."""
+    if kind == "other" or not len((jumps := find_jumps(readings)).series):
+        return
+    spikes = find_spikes(readings, jumps, longest=1)
+    earlier = readings.values[0].copy()
+    values, earlier[spikes.place] = earlier[spikes.place], np.nan
+    low, high = (extreme.accumulate(earlier)[spikes.place] for extreme in (np.fmin, np.fmax))
+    impossible = (values < 2 * low - high) | ((values > 2 * high - low) & (kind != "groundwater"))
+    withdraw_spikes(readings, Spikes(*(each[impossible] for each in spikes)), [name], unit, log)

@@ -1,0 +1,120 @@
+"""What a column's header says: its name, its unit and its likely role."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from fnmatch import translate
+from functools import cached_property
+
+from landslide_cli.config.data import standard_unit
+from landslide_cli.errors import InputError
+
+OTHER_UNITS = (
+    r"°?[cfk]|deg ?[cf]|[kmh]?pa|psi|m?bar|%|m ?a\.?s\.?l\.?|s|sec|seconds?|min|minutes?|h|hours?|days?|deg|kg|ts|rn"
+)
+# The first that matches wins: a rain gauge's "cumulative" is not displacement, and nor is displacement's "sigma".
+ROLES = {
+    "ignored": r"\b(record|std|sigma|sig|rmse?|error|quality|flag|batt\w*|volt\w*|corr e[nu]|corr nu|coherence)\b|序号",
+    "snowmelt": r"snow ?melt|\bmelt|fonte|融雪",
+    "rain": r"\brain|pr[eé]cip|\bprcp|pluie|pluvio|piogg|lluvia|niederschlag|\bregen|chuva|雨|降水",
+    "groundwater": r"ground ?water|piezo|piézo|\bpore|\bhead\b|\bgw[lt]?\b|water table|nappe|falda|grundwasser|地下水|孔隙",
+    "reservoir": r"reservoir|\brwl\b|\blake|retenue|stausee|库水|水库|江水",
+    "temperature": r"temp[eé]rat|\btemp\b|°c|气温|温度",
+    "time": r"\b(date|time|timer|timestamp|datetime|datum|zeit|fecha|data|epoch|month|day|mjd|yymmmdd)\b|时间|日期|年月",
+    "east": r"\b(d?e|east|easting|est|ost|rechtswert)\b|东",
+    "north": r"\b(d?n|north|northing|nord|hochwert)\b|北",
+    "up": r"\b(d?[uhz]|up|height|elevation|altitude|höhe)\b|高程",
+    "point": r"displ|d[eé]plac|desplaz|spostam|verschieb|deform|extenso|\bext ?\d|gps|gnss|crack|prism|\blos\b|位移|变形",
+    "name": r"^(pid|id|code|name|nom|(point|station|site|target|prism|sensor|punkt|punto)( ?(id|name|no|nr))?)$|点号|测点|点名",
+}
+
+
+def words(name: str) -> str:
+    """A header without the case, spaces and punctuation that differ between exports.
+
+    >>> words(" Rainfall_MM "), words("Rainfall (mm)")
+    ('rainfall mm', 'rainfall mm')
+    """
+    return " ".join(re.findall(r"(?:[^\W_]|°)+", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def unit_in(cell: str) -> str:
+    """The unit that a whole cell spells, if it does."""
+    text = unicodedata.normalize("NFKC", cell).strip(" ()[]")
+    return standard_unit(text) or (text if re.fullmatch(OTHER_UNITS, text, re.IGNORECASE) else "")
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """A header's name and its unit. After an underscore, only what cannot be part of a name counts as a unit.
+
+    >>> split_unit("MJ1/mm"), split_unit("RL (mm/d)"), split_unit("toe_cm_E5"), split_unit("gauge_in")
+    (('MJ1', 'mm'), ('RL', 'mm/day'), ('toe_E5', 'cm'), ('gauge_in', ''))
+    """
+    text = unicodedata.normalize("NFKC", name)
+    for found in re.finditer(r"[(\[]([^()\[\]]+)[)\]]|/(.+)$", text):
+        inside = found[1] or found[2]
+        if (unit := unit_in(inside) or unit_in(inside.partition("_")[0])) and (
+            found[1] or unit.islower() or "°" in unit
+        ):
+            return (text[: found.start()] + text[found.end() :]).strip(" _"), unit
+    tail = re.search(r"[_ ]((?i:[mc]m(?:(?:/|_per_)[a-z]+)?|inches))(?=$|[_ ])|[_ ](m|ft)$", text)
+    if tail and (standard := standard_unit((tail[1] or tail[2]).replace("_per_", "/"))):
+        return text[: tail.start()] + text[tail.end() :], standard
+    return name, ""
+
+
+def role_of(name: str) -> str | None:
+    """A kind of driver, or another key of ROLES."""
+    bare = words(split_unit(name)[0])
+    role = next((role for role, pattern in ROLES.items() if re.search(pattern, bare)), None)
+    return role or ("temperature" if "°c" in words(name) else None)
+
+
+class Names:
+    """The names in a file, found as the user wrote them or else by ever looser spellings."""
+
+    def __init__(self, names: Sequence[str], place: str, noun: str = "column") -> None:
+        self.names, self.place, self.noun = names, place, noun
+        self.spellings: dict[int, dict[str, list[int]]] = {}
+
+    @cached_property
+    def everything(self) -> list[int]:
+        return list(range(len(self.names)))
+
+    def matches(self, name: str) -> list[int]:
+        for level, spell in enumerate((str, str.casefold, words, lambda text: words(split_unit(text)[0]))):
+            if level not in self.spellings:
+                self.spellings[level] = {}
+                for index, each in enumerate(self.names):
+                    self.spellings[level].setdefault(spell(each), []).append(index)
+            # A name that states a unit never matches a header that states another.
+            found = self.spellings[level].get(spell(name.strip()), [])
+            if level == 3 and (unit := split_unit(name)[1]):
+                found = [index for index in found if split_unit(self.names[index])[1] in ("", unit)]
+            if found and spell(name):
+                return found
+        return []
+
+    def find(self, name: str, key: str) -> int:
+        found = self.matches(name)
+        if len(found) > 1:
+            same = ", ".join(repr(self.names[index]) for index in found[:5])
+            raise InputError(f"{self.place}: {name!r} ({key}) fits more than one {self.noun}: {same}. Rename one.")
+        if not found:
+            raise self.absent(name, key)
+        return found[0]
+
+    def like(self, pattern: str) -> list[int]:
+        fits = re.compile(translate(pattern), re.IGNORECASE).match
+        return [index for index, name in enumerate(self.names) if name and fits(name)]
+
+    def absent(self, name: str, key: str) -> InputError:
+        from difflib import get_close_matches
+
+        named = [each for each in self.names if each]
+        near = "".join(f" Did you mean {each!r}?" for each in get_close_matches(name, named[:20_000], n=1))
+        listed = ", ".join(each[:60] for each in named[:30]) + (", ..." if len(named) > 30 else "")
+        garbled = "" if (listed + name).isascii() else " If they look garbled, set `encoding`."
+        return InputError(
+            f"{self.place}: no {self.noun} {name!r} ({key}).{near} The {self.noun}s read are: {listed}.{garbled}"
+        )

@@ -1,0 +1,87 @@
+"""From a path to the text or the sheets in it, within the limits on size."""
+
+import gzip
+import io
+import warnings
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from landslide_cli.errors import InputError
+
+MOST_BYTES, MOST_UNZIPPED = 4 * 2**30, 4 * 2**30
+MOST_SHEET_CELLS = 100_000_000
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+TABLES = (".csv", ".txt", ".tsv", ".dat", ".tenv3", ".xlsx", ".xls", ".ods")
+ZIP, GZIP, OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+
+
+def read_content(path: Path) -> bytes:
+    """The file's bytes, or those of the one table that it has zipped."""
+    try:
+        refuse_beyond(path, path.stat().st_size, MOST_BYTES, "the file")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the file: {error.strerror}. Check the path.") from None
+    try:
+        if content.startswith(GZIP):
+            # A gzip file does not state its size reliably, so count first and keep nothing.
+            size = gzip.GzipFile(fileobj=io.BytesIO(content)).seek(MOST_UNZIPPED + 1)
+            refuse_beyond(path, size, MOST_UNZIPPED, "unzipped, the file")
+            return gzip.decompress(content)
+        return unzip(path, content) if content.startswith(ZIP) else content
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise InputError(f"{path}: cannot unzip the file: {error}. Copy or export it again.") from None
+
+
+def unzip(path: Path, content: bytes) -> bytes:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    refuse_beyond(path, sum(member.file_size for member in archive.infolist()), MOST_UNZIPPED, "unzipped, the file")
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        return content
+    tables = [name for name in archive.namelist() if name.lower().endswith(TABLES) and "__MACOSX" not in name]
+    tables = [name for name in tables if not name.lower().endswith(".txt")] or tables
+    if len(tables) != 1:
+        held = ", ".join(tables[:5]) or "no table"
+        raise InputError(f"{path}: the archive holds {held}. Unzip it, and name the one file to read.")
+    inner = archive.read(tables[0])
+    if inner.startswith(ZIP):
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(inner)).infolist())
+        refuse_beyond(path, size, MOST_UNZIPPED, "unzipped, the file")
+    return inner
+
+
+def refuse_beyond(path: Path, size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(f"{path}: {what} is over the limit of {limit / 2**30:g} GiB. Split it by points or by years.")
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((ZIP, OLD_WORKBOOK))
+
+
+def as_utf8(path: Path, content: bytes, encoding: str | None) -> bytes:
+    text = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=0.9).best()
+    if text is None:
+        raise InputError(f"{path}: not a workbook, nor text in {encoding or 'a usual encoding'}. Check `encoding`.")
+    return (content if text.encoding == "utf_8" else text.output()).removeprefix("\ufeff".encode())
+
+
+def read_sheets(path: Path, content: bytes) -> dict[str, list[list[Any]]]:
+    """Each sheet's cells, from its first row and column."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+    except CalamineError as error:
+        raise InputError(f"{path}: cannot read the workbook: {error}. Save it again as xlsx or CSV.") from None
+    if sum((sheet.end[0] + 1) * (sheet.end[1] + 1) for sheet in sheets.values() if sheet.end) > MOST_SHEET_CELLS:
+        raise InputError(
+            f"{path}: the sheets span over {MOST_SHEET_CELLS:,} cells. Delete stray cells, or save as CSV."
+        )
+    return {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items() if sheet.end}

@@ -1,0 +1,87 @@
+"""`check`: every finding about the data, with what was done about it."""
+
+import numpy as np
+import pandas as pd
+
+from landslide_cli.outputs.folder import file_name
+from landslide_cli.outputs.result import Plot, Result, lazy_figure
+from landslide_cli.records.flags import ALL_POINTS, flags
+from landslide_cli.records.record import NEVER, TIME, Finding, Readings, Record
+from landslide_cli.workflows.job import Job
+
+
+def check(job: Job) -> Result:
+    record = job.record
+    table = findings_table([*record.findings, *flags(record, job.config.step)], record)
+    result = Result("check", notes=job.data_notes())
+    result.tables["quality"] = table[["column", "time", "finding", "action", "known", "end_time"]]
+    counts = table.groupby("column").merged.sum()
+    shown = job.plotted(counts.reindex(record.points).fillna(0).to_numpy()) if record.points else []
+    series = [
+        (record.points[index], "displacement", "mm", record.displacement.select(slice(index, index + 1)))
+        for index in shown
+    ]
+    series += [(driver.name, driver.kind, driver.unit, driver.readings) for driver in record.drivers]
+    result.summaries[
+        "Columns read" + (f" ({len(record.points):,} points in all)" if len(shown) < len(record.points) else "")
+    ] = pd.DataFrame([describe(*each, int(counts.get(each[0], 0))) for each in series])
+    if len(table):
+        result.summaries["Findings"] = by_kind(table)
+    drawable = table[table.time.notna() & (table.kind != "too little data")]
+    for name, role, unit, readings in series if job.config.output.plotted_points else ():
+        if (drawable.column == name).any() and (readings.rows != NEVER).any():
+            is_point = role == "displacement"
+            rows = drawable[drawable.column.isin([name, ALL_POINTS] if is_point else [name])]
+            result.figures[f"figures/quality_{file_name(name)}"] = Plot(
+                lazy_figure("quality_figures.findings_figure", name, role, unit, readings, rows),
+                f"{name}: the readings, and what the quality rules found in them.",
+                name if is_point else None,
+            )
+    return result
+
+
+def findings_table(findings: list[Finding], record: Record) -> pd.DataFrame:
+    """By column, in the config's order, then by time."""
+    table = pd.DataFrame(
+        {name: np.array([getattr(each, name) for each in findings], TIME) for name in ("time", "known", "end")}
+        | {
+            name: pd.Series([getattr(each, name) for each in findings], dtype=str)
+            for name in ("column", "finding", "action", "kind")
+        }
+        | {"merged": np.array([each.merged for each in findings], int)}
+    ).rename(columns={"end": "end_time"})
+    ends = [
+        readings.times[-1]
+        for readings in (record.displacement, *(each.readings for each in record.drivers))
+        if len(readings.times)
+    ]
+    table["end_time"] = table.end_time.clip(upper=max(ends)) if ends else table.end_time
+    place = pd.Index([*record.points, *(driver.name for driver in record.drivers)]).get_indexer(table.column)
+    return table.iloc[np.lexsort((table.time.to_numpy(), place))].reset_index(drop=True)
+
+
+def describe(name: str, role: str, unit: str, readings: Readings, findings: int) -> dict[str, object]:
+    times, values, stands = readings.series(0)
+    span = pd.Series(times).agg(["min", "max"])
+    last = values[stands][-1] if stands.any() else np.nan
+    return {
+        "column": name,
+        "role": role,
+        "readings": len(times),
+        "from": span["min"],
+        "to": span["max"],
+        "last value": last,
+        "unit": unit,
+        "findings": findings,
+    }
+
+
+def by_kind(table: pd.DataFrame) -> pd.DataFrame:
+    summary = table.groupby("kind", sort=False).agg(
+        count=("merged", "sum"),
+        columns=("column", "nunique"),
+        first=("time", "min"),
+        last=("time", "max"),
+        action=("action", "first"),
+    )
+    return summary.rename_axis("finding").reset_index()
