@@ -1,5 +1,7 @@
 """Figures of velocity by level, and of inverse velocity."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -47,7 +49,7 @@ def velocity_figure(name: str, rows: Evidence, now: str | None) -> Figure:
     return figure
 
 
-def inverse_velocity_figure(name: str, readings: Readings, fit: Evidence) -> Figure:
+def inverse_velocity_figure(name: str, readings: Readings, fit: dict[str, Any]) -> Figure:
     """`readings` is the point's record up to the reading at which `fit` was made."""
     when = np.datetime_as_string(fit["time"], "m").replace("T", " ").removesuffix(" 00:00")
     figure, (axes,) = panels(f"{shorten(name, 36)}: inverse velocity at {when}", [2.3], legend_rows=1)

@@ -73,7 +73,7 @@ def checkpoint(track: Track, nodes: Array, bits: int) -> Array:
 
 
 def steady_rates(track: Track, nodes: Array, noise: Array) -> tuple[Array, Array, Array]:
-    """The speed that the point has kept to for half its time, the error of that, and its slowest lasting speed."""
+    """The speed that the point has kept to for half its time, the error of that, and a bound on its slowest."""
 
     def measure(marks: Array) -> Array:
         count = track.count[marks, None]
@@ -95,7 +95,7 @@ def steady_rates(track: Track, nodes: Array, noise: Array) -> tuple[Array, Array
     steady, span, slowest = np.nan_to_num(shared(measure, marks)).T
     blocks = np.clip(track.count[marks], 1, STEADY_BLOCKS)
     error = ratio(noise_of(noise, track.count[marks, None] // STEADY_BLOCKS)[:, 0] * np.sqrt(2 * blocks), span)
-    return steady, error, np.minimum(slowest, steady)
+    return steady, error, np.minimum(slowest, steady) + 2 * error
 
 
 def earlier_peak(track: Track, nodes: Array, widths: Array) -> Array:

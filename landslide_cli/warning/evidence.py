@@ -38,6 +38,9 @@ def gather_batch(track: Track, nodes: Array) -> Evidence:
         **dict(zip(("acceleration", "acceleration_error"), acceleration(track, nodes, noise, velocity))),
         **dict(zip(("steady", "steady_error", "slowest"), steady_rates(track, nodes, noise))),
     }
+    # A long fast spell would swallow a short slow start, so that is measured on its own.
+    start = track.back(nodes, found["count"] - np.minimum(np.maximum(found["count"] // 8, 12), found["count"]))
+    found["slowest"] = np.minimum(found["slowest"], steady_rates(track, start, noise)[2])
     episodes = {name: np.full(len(nodes), np.nan) for name in EPISODE}
     gated = np.flatnonzero(quickened(found) & (found["count"] >= FEWEST_READINGS))
     for start in range(0, len(gated), EPISODE_BATCH):

@@ -20,9 +20,11 @@ ACTIONS = {
 }
 FEWEST_READINGS, SHORT_RECORD = 6, 60
 # Standard errors by which a speed must stand out before it can raise a level.
-CLEAR = 4.5
-# Tangent angles of 80 and 85 degrees (Xu et al. 2009), as multiples of the steady rate.
-FAST, VERY_FAST = 5.67, 11.43
+CLEAR = 5.5
+# Multiples of the steady rate. The last two are tangent angles of 80 and 85 degrees (Xu et al. 2009).
+FASTER, FAST, VERY_FAST = 3.0, 5.67, 11.43
+# A speed is new to a point at this multiple of its earlier peak.
+NEW_PEAK = 1.5
 # Below this multiple of the steady rate nothing more is looked into.
 QUICKENED = 1.4
 CHART_LIMIT = 3.0
@@ -52,29 +54,34 @@ def quickened(found: Evidence) -> Array:
     return found["speed"] - 2.5 * found["error"] > QUICKENED * found["steady"]
 
 
-def grade_rise(rise: Rise, profile: Profile, peak: Array, found: Evidence, readings_left: Array | float) -> Array:
+def grade_rise(rise: Rise, profile: Profile, peak: Array, found: Evidence, readings_left: Array) -> Array:
     """The level that the shape of an acceleration earns. `readings_left` is how many its last doubling took."""
     speed, error = profile.speed[:, 0], profile.error[:, 0]
-    sure, usual = speed - 2 * error, found["steady"] + found["steady_error"]
+    sure, usual, growth = speed - 2 * error, found["steady"] + found["steady_error"], rise.growth
     # A jump is no stage until the next reading confirms it.
-    rise = rise._replace(stages=rise.stages - (found["jump"] != 0))
+    stages = rise.stages - (found["jump"] != 0)
     # A long window still shows a rise that the newest readings say is over.
-    going = (speed > CLEAR * error) & (found["speed"] + 2 * found["error"] >= speed) & (rise.stages >= 2)
-    # A record that is mostly acceleration has no steady rate to be compared with.
-    throughout = (rise.readings >= np.maximum(0.4 * found["count"], 10)) & (found["count"] <= SHORT_RECORD)
-    rising = going & rise.current & (rise.growth >= 1.5) & (sure > peak)
-    accelerating = rising & (sure > 1.5 * peak) & (rise.stages >= 3) & (rise.growth >= 3) & (sure > 3 * usual)
-    accelerating |= (
-        rising & throughout & np.where(rise.stages >= 3, rise.growth >= 2, (rise.growth >= 3) & (rise.readings >= 14))
-    )
+    going = rise.current & (stages >= 2) & (speed > CLEAR * error) & (found["speed"] + 2 * found["error"] >= speed)
+    unprecedented = sure > NEW_PEAK * peak
+    # A short record that is mostly acceleration has no steady rate to be compared with, and few stages to show.
+    throughout = (found["count"] <= SHORT_RECORD) & (rise.readings >= np.maximum(0.45 * found["count"], 10))
+
+    rising = going & (growth >= 1.5) & (sure > peak)
+    accelerating = rising & unprecedented & (stages >= 3) & (growth >= 3) & (sure > FASTER * usual)
+    accelerating |= going & (stages >= 5) & (growth >= 5) & (rise.quickening >= 1.2) & (sure > FASTER * usual)
+    accelerating |= rising & throughout & np.where(stages >= 3, growth >= 2, (growth >= 3) & (rise.readings >= 14))
+
     # Most accelerations die out. The more readings are still to come before failure, the more proof can be awaited.
     patience = np.clip(np.log2(readings_left) / 4, -0.25, 1)
-    proven = (rise.stages >= 4.5 + 3.5 * patience) & (rise.growth >= 5 * 4 ** np.maximum(patience, 0))
-    proven &= (rise.quickening >= 0.7 + 0.4 * np.maximum(patience, 0)) & (speed > 12 * error)
-    proven |= throughout & (rise.stages >= 4) & (rise.growth >= 3.5) & (rise.quickening >= 0.8) & (patience < 0.9)
-    unmistakable = (rise.stages >= 8) & (rise.growth >= 30) & (rise.quickening >= 1.3) & (speed > 12 * error)
-    converging = going & rise.current & (rise.readings >= 8)
-    converging &= proven & (sure > 1.5 * peak) | unmistakable & (sure > 0.6 * peak)
+    waiting, precise = np.maximum(patience, 0), speed > 14 * error
+    proven = precise & (stages >= 4.5 + 4.2 * patience) & (growth >= 7 * 2**waiting)
+    proven &= (rise.quickening >= 0.8 + 0.6 * waiting) & (rise.onset >= 6 * rise.doubling)
+    proven |= throughout & (stages >= 4) & (growth >= 3.5) & (rise.quickening >= 1) & (patience < 0.9)
+    whole_record = rise.readings >= 0.7 * found["count"]
+    proven |= whole_record & (stages >= 7) & (growth >= 6) & (rise.quickening >= 1.4) & (patience < 0.9)
+    # A slope can fail without first passing the speed of an episode that it once survived.
+    unmistakable = precise & (stages >= 8) & (growth >= 50) & (rise.quickening >= 1.1) & (sure > 0.6 * peak)
+    converging = going & (rise.readings >= 8) & (proven & unprecedented | unmistakable)
     return np.select([converging, accelerating, rising], [RED, ORANGE, YELLOW], GREEN)
 
 
@@ -83,13 +90,13 @@ def judge(found: Evidence) -> tuple[Array, Array]:
     speed, error, steady, grade = (found[name] for name in ("speed", "error", "steady", "grade"))
     sure, clear = speed - 2 * error, speed > CLEAR * error
     usual = steady + found["steady_error"]
-    surging = clear & (found["confirmed"] > VERY_FAST * usual) & (sure > 1.5 * found["peak"])
+    surging = clear & (found["confirmed"] > VERY_FAST * usual) & (sure > NEW_PEAK * found["peak"])
     # Once a point has been fast for half its record, its steady rate is that speed; its slowest still tells.
-    slowest = found["slowest"] + 2 * found["steady_error"]
+    slowest = found["slowest"]
     # The slowest stretch of a short record may already have been part of the acceleration.
-    still_fast = (sure > np.where(found["count"] <= 2 * SHORT_RECORD, 3, FAST) * slowest) & (speed > 0.7 * steady)
+    still_fast = (sure > np.where(found["count"] <= 2 * SHORT_RECORD, FASTER, FAST) * slowest) & (speed > 0.7 * steady)
     still_fast |= sure > VERY_FAST * slowest
-    faster = clear & ((sure > 3 * usual) | still_fast & (found["width"] == 1))
+    faster = clear & ((sure > FASTER * usual) | still_fast & (found["width"] == 1))
     rules = [
         (found["count"] < FEWEST_READINGS, UNKNOWN, Cause.TOO_FEW),
         (found["stuck"] > 0, UNKNOWN, Cause.STUCK),

@@ -99,7 +99,7 @@ def sentence(facts: Any, thresholds: Sequence[Threshold]) -> str:
         window = f"{duration(facts.earliest)} to {duration(facts.latest)}"
         parts.append(f"converging on failure in about {duration(facts.left)} ({window})")
     if facts.drivers:
-        parts.append("more than the drivers explain" if facts.drivers > 0 else "in line with the drivers")
+        parts.append("more than the drivers explain" if facts.drivers > 0 else "no more than the drivers explain")
     if facts.jump:
         parts.insert(0, f"unconfirmed jump of {amount(facts.jump)} mm in the last reading: measure again")
     if facts.held_for:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from landslide_cli.warning.levels import LEVELS
+from landslide_cli.warning.levels import LEVELS, NEW_PEAK
 
 # A point that fell silent while it was raised comes before the points that are raised less.
 URGENCY = {"red": 8, "orange": 6, "yellow": 4, "unknown": 2, "green": 1}
@@ -45,7 +45,7 @@ def site_summary(table: pd.DataFrame) -> tuple[str, str]:
         worst = raised["point"][raised["level"] == level]
         sentences.append(tally(worst, len(table), level))
         working = len(table) - len(unknown)
-        unprecedented = int((column(raised, "times_earlier_peak", np.nan) > 1.5).sum())
+        unprecedented = int((column(raised, "times_earlier_peak", np.nan) > NEW_PEAK).sum())
         if level == "yellow" and unprecedented >= max(AGREEING_POINTS, working / 2):
             level = "orange"
             sentences.append(

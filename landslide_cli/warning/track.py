@@ -50,7 +50,9 @@ class Track:
         self.series = np.append(np.arange(len(roots)).repeat(width), (self.forks // width).repeat(branches.shape[1]))
         self.row = np.where(self.real, readings.rows.ravel()[cells], 0)
         self.days = np.append((self.times - self.times[:1]) / DAY, 0)[self.row] * self.real
-        self.mm = np.where(self.real, (readings.values - readings.values[:, :1]).ravel()[cells], 0)
+        # From the first usable reading, so that large coordinates cost the sums no precision.
+        origin = np.take_along_axis(readings.values, (readings.withdrawn > readings.rows).argmax(axis=1)[:, None], 1)
+        self.mm = np.where(self.real, (readings.values - origin).ravel()[cells], 0)
         self.count = self.running(np.add, self.real.astype(np.int32))
         self.day_sums, self.mm_sums = self.running(np.add, self.days), self.running(np.add, self.mm)
 

@@ -39,7 +39,8 @@ class Profile(NamedTuple):
 
 def present_velocity(track: Track, nodes: Array, noise: Array) -> Velocity:
     """Over the shortest window that shows it clearly. A window that contradicts a shorter one is out of date."""
-    found = Velocity(*np.full((2, len(nodes)), np.nan), np.ones(len(nodes), int), np.full(len(nodes), np.nan))
+    blank = np.full((3, len(nodes)), np.nan)
+    found = Velocity(blank[0], blank[1], np.ones(len(nodes), int), blank[2])
     low, high = np.full(len(nodes), -np.inf), np.full(len(nodes), np.inf)
     rows = np.flatnonzero(track.count[nodes] >= 2)
     for scale in range(noise.shape[1]):

@@ -77,7 +77,7 @@ def figures(job: Job, record: Record, found: Evidence, present: pd.DataFrame | N
             partial(draw_velocity, name, history, point, now), "Velocity, and the level at each reading.", name
         )
         if len(fits := np.flatnonzero((found["series"] == point) & (found["left"] > 0))):
-            fit = pick(found, fits[-1])
+            fit: dict[str, Any] = pick(found, fits[-1])
             readings = record.displacement.select(slice(point, point + 1))
             readings = readings.until(fit["time"]) if present is None else readings
             plots[f"figures/inverse_velocity_{file_name(name)}"] = Plot(
