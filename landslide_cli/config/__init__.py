@@ -10,7 +10,7 @@ from landslide_cli.config.base import Moment, Section, Span, as_list
 from landslide_cli.config.data import Data
 from landslide_cli.config.document import Document
 from landslide_cli.config.forecasting import Backtest, Output, Scenario
-from landslide_cli.config.papers import Models
+from landslide_cli.config.papers import Decomposition, Grey, Models, Train, Trend, defaults
 from landslide_cli.config.warning import WarningSettings
 from landslide_cli.errors import InputError
 
@@ -25,6 +25,10 @@ class Config(Section):
     backtest: Backtest = Field(default_factory=lambda: Backtest.model_validate({}))
     scenarios: dict[str, Scenario] = Field(default_factory=dict)
     exceedance_mm: Annotated[list[PositiveFloat], BeforeValidator(as_list)] = Field(default_factory=list)
+    decomposition: Decomposition = defaults(Decomposition)
+    trend: Trend = defaults(Trend)
+    grey: Grey = defaults(Grey)
+    train: Train = defaults(Train)
     models: Models = Field(default_factory=lambda: Models.model_validate({}))
     warning: WarningSettings = Field(default_factory=lambda: WarningSettings.model_validate({}))
     output: Output = Field(default_factory=lambda: Output.model_validate({}))

@@ -1,6 +1,8 @@
 """Models by name."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from landslide_cli.config import Config
 from landslide_cli.errors import InputError, suggestion
@@ -9,6 +11,15 @@ from landslide_cli.models.baselines import Drift, Persistence, Seasonal
 from landslide_cli.models.contract import Model
 from landslide_cli.models.filter import Filter
 from landslide_cli.models.response import Response
+from landslide_cli.records.load import load_record
+from landslide_cli.records.site import Site
+
+
+def paper_model(name: str, config: Config) -> Model:
+    from landslide_cli.models.papers import PaperModel
+
+    return PaperModel(name, config)
+
 
 BASELINES = ("persistence", "drift", "seasonal")
 MODELS: dict[str, Callable[[Config], Model]] = {
@@ -16,13 +27,20 @@ MODELS: dict[str, Callable[[Config], Model]] = {
     "persistence": lambda _: Persistence(),
     "drift": lambda _: Drift(),
     "seasonal": lambda _: Seasonal(),
+    **{name: partial(paper_model, name) for name in ("elm", "gwo-elm", "svr")},
     "filter": lambda _: Filter(),
     "response": lambda _: Response(),
     "network": lambda _: Network(),
 }
 
 
-def make_model(name: str, config: Config) -> Model:
-    if name not in MODELS:
+def make_model(name: str, config: Config, site: Site | None = None) -> Model:
+    """`name` may be the path of a model.json, which is checked against the `site`; by default, the config's."""
+    if name in MODELS:
+        return MODELS[name](config)
+    path = Path(name)
+    if not path.suffix and path.name == name:
         raise InputError(f"--model: there is no model {name!r}. {suggestion(name, MODELS)}")
-    return MODELS[name](config)
+    from landslide_cli.models.saved import SavedModel
+
+    return SavedModel(path, site or Site.from_record(load_record(config.data, config.step), config.step))

@@ -1,0 +1,1 @@
+"""Regenerates the tables and data figures of the two papers: `python -m paper OUT_DIR`."""
