@@ -138,6 +138,13 @@ def test_a_flat_line_is_a_stuck_sensor_unless_the_point_often_rests(now):
     assert "stuck" in rows.reason["fast"] and "last known level red" in rows.reason["fast"]
 
 
+@pytest.mark.parametrize("filled", [False, True])
+def test_ordinary_scatter_after_a_stuck_or_filled_stretch_is_not_movement(replay, filled):
+    values = creep(600, 0)
+    values[400:500] = np.linspace(values[400], values[499 if filled else 400], 100)
+    assert set(replay(table_of(A=values)).level[505:]) == {"green"}
+
+
 def test_movement_that_rain_does_not_explain_shows_on_the_chart(now):
     random = np.random.default_rng(4)
     rain = random.gamma(0.3, 10, 700)

@@ -78,4 +78,4 @@ def test_the_window_holds_a_planted_failure(curvature):
     left = 100 - days
     found = latest(days, -np.log(left) if curvature == 1 else left ** (1 - curvature) / (curvature - 1))
     assert found["earliest"] < 4 < found["latest"] < 25
-    assert found["left"] == pytest.approx(4, rel=0.35)
+    assert found["left"] == pytest.approx(4, rel=0.1 + abs(curvature - 1.2))

@@ -10,7 +10,7 @@ import numpy as np
 from landslide_cli.methods.series import Array, quantile_known, ratio
 from landslide_cli.warning.track import Track, shared
 
-NOISE_BLOCKS, STEADY_BLOCKS, PEAK_BLOCKS = 64, 16, 384
+NOISE_BLOCKS, LIFELONG_PLACES, STEADY_BLOCKS, PEAK_BLOCKS = 64, 32, 16, 384
 # The 65th percentile of a normal error's size, in standard deviations.
 NOISE_LEVEL, NOISE_SIZE = 0.65, 0.935
 
@@ -19,15 +19,26 @@ def slopes(days: Array, mm: Array) -> Array:
     return np.diff(mm, axis=1) / np.diff(days, axis=1)
 
 
-def roughness(track: Track, width: int, nodes: Array) -> Array:
-    """Scatter of block means, from third differences, which neither speed nor steady acceleration enters."""
-    blocks = int(np.clip(track.count[nodes].max() // width, 4, NOISE_BLOCKS))
-    days, mm = track.blocks(nodes, np.arange(blocks + 1) * width)
+def third_differences(days: Array, mm: Array) -> Array:
+    """Their sizes, scaled to the error of one block. Neither speed nor steady acceleration enters them."""
     one, two, three = (days[:, lag:] - days[:, :-lag] for lag in (1, 2, 3))
     a, b, c, ab, bc = one[:, :-2], one[:, 1:-1], one[:, 2:], two[:, :-1], two[:, 1:]
     weights = (-1 / (a * ab * three), 1 / (a * b * bc), -1 / (ab * b * c), 1 / (three * bc * c))
-    error = sum(weight * mm[:, k : blocks - 3 + k] for k, weight in enumerate(weights))
-    return quantile_known(np.abs(error) / np.sqrt(sum(weight**2 for weight in weights)), NOISE_LEVEL) / NOISE_SIZE
+    error = sum(weight * mm[:, k : k + three.shape[1]] for k, weight in enumerate(weights))
+    return np.abs(error) / np.sqrt(sum(weight**2 for weight in weights))
+
+
+def recent_noise(track: Track, width: int, nodes: Array) -> Array:
+    blocks = int(np.clip(track.count[nodes].max() // width, 4, NOISE_BLOCKS))
+    sizes = third_differences(*track.blocks(nodes, np.arange(blocks + 1) * width))
+    return quantile_known(sizes, NOISE_LEVEL) / NOISE_SIZE
+
+
+def lifelong_noise(track: Track, nodes: Array) -> Array:
+    """Of single readings, from places spread over the whole record."""
+    places = track.back(nodes[:, None], track.count[nodes, None] * np.arange(LIFELONG_PLACES) // LIFELONG_PLACES)
+    sizes = third_differences(*track.blocks(places.ravel(), np.arange(5))).reshape(places.shape)
+    return quantile_known(sizes, NOISE_LEVEL) / NOISE_SIZE
 
 
 def noise_by_scale(track: Track, nodes: Array) -> Array:
@@ -42,7 +53,7 @@ def noise_by_scale(track: Track, nodes: Array) -> Array:
         measured = np.zeros(len(nodes))
         if (enough := samples >= (5 if scale else 1)).any():
             stride = width * np.where(count >= NOISE_BLOCKS * width, 8, 1)
-            measured[enough] = shared(partial(roughness, track, width), track.back(before, count % stride)[enough])
+            measured[enough] = shared(partial(recent_noise, track, width), track.back(before, count % stride)[enough])
             measured *= 1 + 2 / np.maximum(samples, 1)
         if scale:
             # White noise averages down by root two, and a random walk grows by as much.
@@ -51,6 +62,10 @@ def noise_by_scale(track: Track, nodes: Array) -> Array:
             measured = np.where(samples < 12, np.minimum(measured, finer * 2**0.5), measured)
             span = track.days[nodes] - track.days[track.back(nodes, 12 * width)]
             within_day[:, scale] = (samples >= 12) & (span < 12 * 0.6)
+        elif (long := count > NOISE_BLOCKS).any():
+            # A stuck or filled-in stretch must not make the ordinary scatter after it look like movement.
+            lifelong = shared(partial(lifelong_noise, track), checkpoint(track, before[long], 3))
+            measured[long] = np.maximum(measured[long], 0.7 * lifelong)
         noise[:, scale] = measured
     # Over minutes the daily thermal cycle looks like smooth movement, so its size is a floor for finer scales.
     cycle = np.maximum.accumulate((noise * within_day)[:, ::-1], axis=1)[:, ::-1]

@@ -39,8 +39,8 @@ def gather_batch(track: Track, nodes: Array) -> Evidence:
         **dict(zip(("steady", "steady_error", "slowest"), steady_rates(track, nodes, noise))),
     }
     # A long fast spell would swallow a short slow start, so that is measured on its own.
-    start = track.back(nodes, found["count"] - np.minimum(np.maximum(found["count"] // 8, 12), found["count"]))
-    found["slowest"] = np.minimum(found["slowest"], steady_rates(track, start, noise)[2])
+    early = track.back(nodes, found["count"] - np.minimum(np.maximum(found["count"] // 8, 12), found["count"]))
+    found["slowest"] = np.minimum(found["slowest"], steady_rates(track, early, noise)[2])
     episodes = {name: np.full(len(nodes), np.nan) for name in EPISODE}
     gated = np.flatnonzero(quickened(found) & (found["count"] >= FEWEST_READINGS))
     for start in range(0, len(gated), EPISODE_BATCH):
@@ -79,6 +79,8 @@ def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: 
     calm = ~(profile.speed > 1.5 * found["steady"][:, None] + profile.error)
     calm[:, 0], calm[:, -1] = False, True
     peak = earlier_peak(track, track.back(nodes, profile.lag[rows, calm.argmax(axis=1) - 1]), width)
+    # Slopes do not move back: where the readings do, the instrument has become noisier than it was.
+    backward = np.fmax.reduce(-profile.speed[:, :8], axis=1, initial=0)
     rise = find_rise(profile)
     interval = (track.days[nodes] - track.days[track.back(nodes, 4)]) / 4
     readings_left = rise.doubling / interval if coarseness == 1 else np.full(len(nodes), np.inf)
@@ -87,14 +89,13 @@ def view(track: Track, nodes: Array, noise: Array, found: Evidence, coarseness: 
         "grade": grade,
         "peak": peak,
         # A lone offset can show in two successive velocities of block means, but not in three.
-        "confirmed": np.minimum(sure[:, :2].min(axis=1), np.where(width > 1, sure[:, 2], np.inf)),
+        "confirmed": np.minimum(sure[:, :2].min(axis=1), np.where(width > 1, sure[:, 2], np.inf)) - 2 * backward,
         "onset": np.where((rise.stages >= 2) & rise.current, rise.onset, np.nan),
         "fit_width": width,
     }
     # Short of red, a failure time is wrong as often as right.
     if (fitted := grade == RED).any():
-        for name, values in (
-            fit_failure(profile.select(fitted), rise.block[fitted], rise.growth[fitted])._asdict().items()
-        ):
+        fit = fit_failure(profile.select(fitted), rise.block[fitted], rise.growth[fitted])
+        for name, values in fit._asdict().items():
             seen[name][fitted] = values
     return seen
