@@ -7,9 +7,11 @@ from numpy.random import Generator
 
 from landslide_cli.methods.series import Array, windows
 from landslide_cli.models import neighbours
+from landslide_cli.models.drivers import forcings
 from landslide_cli.models.features import Features, describe
 from landslide_cli.models.history import History
 from landslide_cli.models.network import TRAINED_HORIZON
+from landslide_cli.models.response_fit import fit_response
 from landslide_cli.simulation.instruments import Instrument, measure
 from landslide_cli.simulation.processes import between, standard
 from landslide_cli.simulation.site import simulate_site
@@ -125,7 +127,8 @@ def draw_examples(seed: tuple[int, int]) -> dict[str, Array]:
     """Features and answers at a few horizons of each question, the short ones most often."""
     random = np.random.default_rng(seed)
     history, later = draw_questions(random)
-    features = describe(history)
+    drivers = forcings(history)
+    features = describe(history, drivers, fit_response(history, drivers).velocities())
     answer = (later - history.readings[:, -1:]) / np.where(history.unit == 0, np.nan, history.unit)[:, None]
     steps = np.arange(1, TRAINED_HORIZON + 1)
     liking = ~np.isnan(answer) / (1 + (steps / (5 if history.step.days > 20 else 10)) ** 2)

@@ -120,5 +120,5 @@ def site_command(function: Command) -> Command:
             )
 
     for option in reversed(OPTIONS):
-        command = option(command)  # type: ignore[assignment]
+        command = option(command)
     return command

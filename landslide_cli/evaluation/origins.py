@@ -20,15 +20,14 @@ def backtest_origins(
     else:
         first = int(np.searchsorted(site.times, start))
         if first > last:
-            latest = site.grid.labels(np.array(max(last, 0)))
-            raise InputError(
-                f"backtest.start: nothing was read after {start.astype('datetime64[s]')}. Start by {latest.astype('datetime64[s]')}."
-            )
+            latest = site.grid.labels(np.array(max(last, 0))).astype("datetime64[s]")
+            raise InputError(f"backtest.start: nothing was read after that origin. Start by {latest}.")
     origins = np.arange(max(first, 0), last + 1, every or 1)
     if len(origins) <= most or not (bounded or (start is None and every is None)):
         return origins
     stride = math.ceil(len(origins) / most)
     # A stride that divides the year would test the same few months again and again.
-    while math.gcd(stride, round(site.step.season) or 1) > 1:
+    season = round(site.step.season)
+    while season >= 4 and season / math.gcd(stride, season) < 4:
         stride += 1
     return origins[::-1][::stride][::-1]

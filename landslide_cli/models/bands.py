@@ -3,12 +3,10 @@
 import numpy as np
 
 from landslide_cli.methods.series import Array, mean_known, quantile_known, ratio
-from landslide_cli.models.contract import HI80, LO80, MEDIAN
+from landslide_cli.models.contract import MEDIAN
 from landslide_cli.models.history import History
 
 PAST_ORIGINS = 96
-# The weight of the model's own bands, as a number of past origins, against what those origins showed.
-TRUST = 24
 
 
 def past_errors(history: History, paths: Array) -> Array:
@@ -33,7 +31,7 @@ def bands_around(median: Array, errors: Array) -> Array:
     # Errors of overlapping forecasts are not independent.
     independent = np.maximum(count / steps**0.75, 1)
     size = mean_known(np.abs(ordered), otherwise=0)
-    reach += (size / independent)[..., None] * [6, 1, 1, 6]
+    reach += (size / independent)[..., None] * [9, 2, 2, 9]
 
     enough = (count >= 4) | ((count > 0) & (np.cumsum(count > 0, axis=1) == 1))
     source = np.maximum.accumulate(np.where(enough, steps - 1, 0), axis=1)
@@ -44,16 +42,3 @@ def bands_around(median: Array, errors: Array) -> Array:
     growth = ratio(mean_known(first[:, -6:], otherwise=0), size[:, 0], 1)
     reach = np.maximum.accumulate(reach, axis=1) * np.clip(growth**0.5, 0.8, 4)[:, None, None]
     return median[..., None] + np.insert(reach * [-1, -1, 1, 1], MEDIAN, 0, axis=-1)
-
-
-def surprises(quantiles: Array, observed: Array) -> Array:
-    """Each error as a multiple of the 80% band's reach on its side; NaN where unknown or the band had no width."""
-    miss = observed - quantiles[..., MEDIAN]
-    reach = np.where(miss > 0, quantiles[..., HI80], quantiles[..., LO80]) - quantiles[..., MEDIAN]
-    return np.abs(ratio(miss, reach, np.nan))
-
-
-def stretch(surprise: Array, origins: Array) -> Array:
-    """The factor on each row's bands: what would have made them cover 80%, shrunk towards one when evidence is thin."""
-    needed = np.clip(np.nan_to_num(quantile_known(surprise, 0.8), nan=1), 0.4, 4)
-    return needed ** (origins / (origins + TRUST))

@@ -18,7 +18,7 @@ class Rule(Model):
 
     @abstractmethod
     def paths(self, history: History) -> Array:
-        """Forecasts of position by (row, origin, horizon) from the last `PAST_ORIGINS` steps; NaN where there is none."""
+        """Positions by (row, origin, horizon), forecast from the last `PAST_ORIGINS` steps; NaN if there is none."""
 
     def forecast(self, history: History) -> Forecast:
         paths = self.paths(history)

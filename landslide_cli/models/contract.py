@@ -18,6 +18,8 @@ class Forecast:
 
     quantiles: Array
     reasons: dict[int, str] = field(default_factory=dict)
+    # From a model with `member_weights`, by (row, horizon): each member's forecast, then the size of the noise.
+    members: Array | None = None
 
     @classmethod
     def blank(cls, rows: int, horizon: int) -> "Forecast":
@@ -33,6 +35,8 @@ class Model(ABC):
     slow = False
     # Whether the engine rescales the bands by the errors that this model had made by the origin.
     recalibrated = False
+    # For such a model, the weights that its members start with before the engine blends them by their errors.
+    member_weights: tuple[float, ...] = ()
     uses_drivers = False
 
     @abstractmethod

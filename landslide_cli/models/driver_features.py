@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from landslide_cli.methods.series import Array, correlation, pool, ratio
-from landslide_cli.models.drivers import Forcing, forcings
+from landslide_cli.models.drivers import Forcing
 from landslide_cli.models.history import History
-from landslide_cli.models.response_fit import block_length, drawdown, fit_response, memories, remembered
+from landslide_cli.models.response_fit import block_length, drawdown, memories, remembered
 
 GROUPS = {"water": ("rain", "snowmelt"), "reservoir": ("reservoir",), "groundwater": ("groundwater",)}
 CHANNELS = 4
@@ -23,10 +23,9 @@ class DriverFeatures:
     extra_path: Array  # what the given drivers add to that
 
 
-def describe_drivers(history: History) -> DriverFeatures:
-    drivers = forcings(history)
+def describe_drivers(history: History, drivers: list[Forcing], velocities: list[Array]) -> DriverFeatures:
     steps = np.arange(1, history.horizon + 1)
-    fitted, usual, given = fit_response(history, drivers).velocities()
+    fitted, usual, given = velocities
     usual, given = np.cumsum(usual, axis=1), np.cumsum(given, axis=1)
 
     # Compare over blocks, as the response was fitted.
@@ -43,7 +42,8 @@ def describe_drivers(history: History) -> DriverFeatures:
             for span in (12, 36, tamed.shape[1])
         ),
     ]
-    ahead, forcing = [], [np.arcsinh(2 * given / steps)[..., None] - np.arcsinh(2 * usual / steps)[..., None]]
+    ahead: list[Array] = []
+    forcing = [(np.arcsinh(2 * given / steps) - np.arcsinh(2 * usual / steps))[..., None]]
     for group, kinds in GROUPS.items():
         if members := [driver for driver in drivers if driver.kind in kinds]:
             parts = describe_group(history, group, members, tamed, weight, block)

@@ -6,9 +6,9 @@ import numpy as np
 
 from landslide_cli.methods.series import Array, last_seen, windows
 from landslide_cli.models import neighbours
-from landslide_cli.models.bands import stretch, surprises
-from landslide_cli.models.contract import MEDIAN, Forecast, Model
+from landslide_cli.models.contract import Forecast, Model
 from landslide_cli.models.history import History
+from landslide_cli.models.revision import Experience, revise
 from landslide_cli.records.site import Site
 
 # Rows by steps in one batch: small enough to stay in the processor's cache.
@@ -95,7 +95,8 @@ def run_model(
     model: Model, site: Site, points: Array, anchors: Array, horizon: int, planned: Array | None, around: Surroundings
 ) -> Forecast:
     """Forecast from steps that hold a reading."""
-    result = Forecast.blank(len(points), horizon)
+    members = np.full((len(points), horizon, len(model.member_weights) + 1), np.nan)
+    result = Forecast(Forecast.blank(len(points), horizon).quantiles, members=members)
 
     def attempt(rows: Array) -> None:
         try:
@@ -108,6 +109,8 @@ def run_model(
                 return
             forecast = Forecast(result.quantiles[rows], {0: f"the fit failed: {error}"})
         result.quantiles[rows] = forecast.quantiles
+        if forecast.members is not None:
+            members[rows] = forecast.members
         result.reasons.update({int(rows[row]): reason for row, reason in forecast.reasons.items()})
 
     size = max(BATCH_CELLS // max(site.step.context, 24 * horizon), 8)
@@ -123,7 +126,7 @@ def run_model(
             attempt(rows[~short])
     for row in np.flatnonzero(~np.isfinite(result.quantiles).all(axis=(1, 2))):
         result.reasons.setdefault(int(row), "the forecast is not a finite number")
-    result.quantiles[list(result.reasons)] = np.nan
+    result.quantiles[list(result.reasons)] = members[list(result.reasons)] = np.nan
     return result
 
 
@@ -152,29 +155,21 @@ def forecast_chunk(
     made = run_model(model, site, *np.divmod(keys, site.length), horizon + int(gaps.max()), planned, around)
     source = np.zeros(wanted.shape, int)
     source[usable] = places
-    quantiles = made.quantiles[source[:, :1], gaps[:, None] + np.arange(horizon)]
+    ahead = source[:, :1], gaps[:, None] + np.arange(horizon)
+    quantiles = made.quantiles[ahead]
 
-    if model.recalibrated:
+    if model.recalibrated and made.members is not None:
         span = int((anchors[:, None] - past).max())
         known = np.pad(site.displacement.until(points, anchors, span), ((0, 0), (0, horizon)), constant_values=np.nan)
         targets = past[..., None] + np.arange(horizon) - anchors[:, None, None] + span
-        surprise = surprises(
-            made.quantiles[source[:, 1:], :horizon], known[np.arange(len(points))[:, None, None], targets]
-        )
-        surprise[~usable[:, 1:]] = np.nan
-        evidence = (~np.isnan(surprise)).any(axis=-1).sum(axis=-1)
-        if around.points > CROWD:
-            factor = np.ones(len(points))
-            for origin in np.unique(origins):
-                same = origins == origin
-                # The points of one image share their errors in part, so each counts for little.
-                factor[same] = stretch(
-                    surprise[same].reshape(1, -1), np.minimum(evidence[same].sum(keepdims=True) / 8, 12)
-                )
-        else:
-            factor = stretch(surprise.reshape(len(points), -1), evidence)
-        median = quantiles[..., MEDIAN, None]
-        quantiles = median + (quantiles - median) * factor[:, None, None]
+        observed = np.where(usable[:, 1:, None], known[np.arange(len(points))[:, None, None], targets], np.nan)
+        earlier = source[:, 1:], slice(horizon)
+        experience = Experience.of(made.quantiles[earlier], made.members[earlier][..., :-1], observed)
+        members, prior = made.members[ahead], np.array(model.member_weights)
+        crowded = around.points > CROWD
+        for rows in [origins == origin for origin in np.unique(origins)] if crowded else [origins >= 0]:
+            lesson = experience.pooled(rows) if crowded else experience
+            quantiles[rows] = revise(quantiles[rows], members[rows, :, :-1], members[rows, :, -1], prior, lesson)
     return Forecast(
         quantiles, {row: made.reasons[key] for row, key in enumerate(source[:, 0].tolist()) if key in made.reasons}
     )

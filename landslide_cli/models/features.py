@@ -7,7 +7,7 @@ import numpy as np
 from landslide_cli.methods.series import Array, correlation, delay, mean_known, quantile_known, ratio
 from landslide_cli.models import neighbours
 from landslide_cli.models.driver_features import describe_drivers
-from landslide_cli.models.drivers import years_back
+from landslide_cli.models.drivers import Forcing, years_back
 from landslide_cli.models.history import History
 
 LAGS = np.array([*range(13), 14, 16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024])
@@ -23,13 +23,14 @@ class Features:
     scale: Array  # (row, horizon): a rough size of the error
 
 
-def describe(history: History) -> Features:
+def describe(history: History, forcings: list[Forcing], velocities: list[Array]) -> Features:
+    """`velocities` are the driver response's: fitted, under the usual future, and under the given one."""
     steps = np.arange(1.0, history.horizon + 1)
     season = history.step.season
-    movement, velocities, level_offset = describe_movement(history)
+    drivers = describe_drivers(history, forcings, velocities)
+    movement, speeds, level_offset = describe_movement(history)
     noise, roughness = describe_noise(history)
     past_years, analogues, known = describe_seasons(history)
-    drivers = describe_drivers(history)
     filtered = history.filtered.paths(history.horizon)[:, 0]
     typical_year = np.nan_to_num(quantile_known(np.where(known, analogues, np.nan), 0.5))
     mean_year = ratio((analogues * known).sum(axis=-1), known.sum(axis=-1))
@@ -60,14 +61,12 @@ def describe(history: History) -> Features:
     ]
     candidates = [
         paths,
-        velocities[:, None] * steps[:, None],
+        speeds[:, None] * steps[:, None],
         np.broadcast_to(level_offset[:, None], (*shape, level_offset.shape[1])),
         drivers.extra_path[..., None],
     ]
-    scale = roughness[:, None] * steps**0.6 + (0.1 * np.abs(velocities[:, 1:2]) + 0.01) * steps
-    return Features(
-        *(np.concatenate(parts, axis=-1) for parts in (record, ahead, [drivers.forcing], candidates)), scale
-    )
+    scale = roughness[:, None] * steps**0.6 + (0.1 * np.abs(speeds[:, 1:2]) + 0.01) * steps
+    return Features(np.hstack(record), np.dstack(ahead), drivers.forcing, np.dstack(candidates), scale)
 
 
 def describe_movement(history: History) -> tuple[Array, Array, Array]:
@@ -92,7 +91,8 @@ def describe_movement(history: History) -> tuple[Array, Array, Array]:
     for span, levels in ((5, [0.5]), (16, [0.25, 0.5, 0.75]), (144, [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])):
         ordered = np.sort(change[:, -span:], axis=1)
         spread += [quantile_known(ordered, level, ordered=True) for level in levels]
-    sized = np.column_stack([by_lag, by_span, *slopes, *offsets, *state, *spread, history.change.max(axis=1)])
+    peaks = [history.change[:, : length - skip].max(axis=1) for skip in (0, 3, max(length // 24, 8))]
+    sized = np.column_stack([by_lag, by_span, *slopes, *offsets, *state, *spread, *peaks])
     plain = [
         np.log(age + 1) - 4,
         np.minimum(age, 24) / 12,

@@ -91,10 +91,14 @@ class History:
         """Position some steps before the origin; the first reading stands in for anything earlier."""
         return self.position[:, np.maximum(self.position.shape[1] - 1 - steps, 0)]
 
-    def restore(self, quantiles: Array) -> Array:
-        """From (row, horizon, quantile) in units of `position` to mm, in rising order."""
+    def in_millimetres(self, positions: Array) -> Array:
+        """From (row, horizon, k) in units of `position`."""
         origin = self.readings[:, -1] + self.millimetres[:, -1]
-        return np.sort(origin[:, None, None] + quantiles * self.unit[:, None, None], axis=-1)
+        return origin[:, None, None] + positions * self.unit[:, None, None]
+
+    def restore(self, quantiles: Array) -> Array:
+        """Quantiles in mm, in rising order whatever the direction of movement."""
+        return np.sort(self.in_millimetres(quantiles), axis=-1)
 
 
 def direction(change: Array) -> Array:

@@ -19,17 +19,17 @@ class Response(Model):
 
     def forecast(self, history: History) -> Forecast:
         fitted, _, given = fit_response(history, forcings(history)).velocities()
-        filtered = history.filtered
-        level = (filtered.level[..., -1] * filtered.weight).sum(axis=1)
-        median = level[:, None] + np.cumsum(given * present_gain(history, fitted)[:, None], axis=1)
+        median = response_path(history, fitted, given)
         # The fit's own misfit knew the drivers, and would flatter it: start from errors that were true forecasts.
         errors = past_errors(history, Filter().paths(history))
         return Forecast(history.restore(bands_around(median, errors)))
 
 
-def present_gain(history: History, fitted: Array) -> Array:
-    """Gains drift, so scale them by how much the point has lately moved against what they explain."""
+def response_path(history: History, fitted: Array, ahead: Array) -> Array:
+    """Position from fitted velocities. Gains drift, so they are scaled by how much of late they have explained."""
     memory = float(np.clip(20 / history.step.days, 4, 20))
     weight = np.exp(-np.arange(fitted.shape[1])[::-1] / memory) * history.measured
     moved, explained = (history.change * weight).sum(axis=1), (fitted * weight).sum(axis=1)
-    return np.clip(ratio(np.maximum(moved, 0) + 0.1, explained + 0.1), 0, 3)
+    gain = np.clip(ratio(np.maximum(moved, 0) + 0.1, explained + 0.1), 0, 3)
+    level = (history.filtered.level[..., -1] * history.filtered.weight).sum(axis=1)
+    return level[:, None] + np.cumsum(ahead * gain[:, None], axis=1)

@@ -123,13 +123,22 @@ class Folder:
         self.manifest |= {"complete": complete, "run": self.run}
         self.replace(MANIFEST, text_writer(json.dumps(self.manifest, indent=1, ensure_ascii=False, default=str) + "\n"))
 
-    def write(self, command: str, writers: dict[str, Writer], details: dict[str, dict[str, Any]] | None = None) -> None:
-        """Claim the names in the manifest first, so that a file written just before a kill is still known as ours."""
+    def write(
+        self,
+        command: str,
+        writers: dict[str, Writer],
+        details: dict[str, dict[str, Any]] | None = None,
+        recognised: bool = False,
+    ) -> None:
+        """Claim the names in the manifest first, so that a file written just before a kill is still known as ours.
+
+        `recognised` says that the caller knows the files for ours by their content, listed or not.
+        """
         files = self.manifest["files"]
         for name in writers:
-            if name not in files and (self.path / name).exists():
+            if not recognised and name not in files and (self.path / name).exists():
                 raise InputError(
-                    f"{self.path / name} was not written by landslide, so it is left alone. Move it, or choose another --out."
+                    f"{self.path / name} was not written by landslide, so it stays. Move it, or choose another --out."
                 )
         files |= {name: {"command": command, "run": self.run, "sha256": None} for name in writers}
         self.save_manifest(complete=False)

@@ -51,6 +51,8 @@ def record_figure(site: Site, points: list[int], units: list[str]) -> Figure:
             draw_series(panel, times, values, colour=SERIES[2])
         panel.set_ylabel(f"{kind.capitalize()}\n({unit})", fontsize=9)
         panel.yaxis.set_label_coords(-0.085, 0.5)
+        low, high = panel.get_ylim()
+        panel.set_ylim(low, high + (high - low) * 0.15)
         panel.text(
             0.005,
             1,

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import matplotlib
 import numpy as np
-from matplotlib import dates, font_manager
+from matplotlib import dates, font_manager, rcsetup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -42,7 +42,7 @@ def settings() -> dict[Any, Any]:
         "text.parse_math": False,
         "text.hinting": "no_hinting",
         "axes.formatter.useoffset": False,
-        "axes.prop_cycle": matplotlib.cycler(color=SERIES),
+        "axes.prop_cycle": rcsetup.cycler(color=SERIES),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.edgecolor": MUTED,

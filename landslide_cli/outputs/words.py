@@ -23,3 +23,14 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
         return ["" if pd.isna(value) else number(value) if isinstance(value, float) else str(value) for value in column]
 
     return pd.DataFrame({str(name): words(table[name]) for name in table.columns}, dtype=object)
+
+
+def outlook(forecast: pd.DataFrame) -> pd.DataFrame:
+    """Movement from the last reading to the end of the horizon, the largest first. Persistence would say zero."""
+    final = forecast[forecast.horizon == forecast.horizon.max()]
+    moves = {"movement (mm)": "forecast_mm", "80% from": "lo80", "80% to": "hi80", "95% from": "lo95", "95% to": "hi95"}
+    table = final[["point", "scenario", "time", "last_mm"]].rename(
+        columns={"time": "by", "last_mm": "last reading (mm)"}
+    )
+    table = table.assign(**{name: (final[column] - final.last_mm).round(2) for name, column in moves.items()})
+    return table.sort_values("movement (mm)", key=abs, ascending=False) if len(table) > 40 else table

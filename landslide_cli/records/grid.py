@@ -63,6 +63,7 @@ class Grid:
     def locate(self, times: Array) -> Array:
         """The step that each time falls in; negative before the first."""
         if not self.step.months:
-            return (times - self.first) // self.length if self.calendar else -((self.first - times) // self.length)
+            elapsed: Array = times - self.first
+            return elapsed // self.length if self.calendar else -(-elapsed // self.length)
         steps = (times.astype(MONTH) - self.first.astype(MONTH)).astype(int) // self.step.months
         return steps + (times > self.ends(steps))

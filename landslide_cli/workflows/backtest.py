@@ -34,7 +34,7 @@ def backtest(job: Job, models: Sequence[str] = (), drivers: str = "unknown", bou
     everyone = np.arange(len(site.points))
     questions = Questions.ask(site, everyone.repeat(len(origins)), np.tile(origins, len(everyone)), config.horizon)
     result = Result(
-        "backtest", notes=job.data_notes(), options={"models": [m.name for m in chosen], "drivers": drivers}
+        "backtest", notes=job.data_notes(), options={"models": list(models), "drivers": drivers, "bounded": bounded}
     )
     planned = site.drivers.standing() if drivers == "observed" else None
     observed, tables = site.displacement.standing(), []

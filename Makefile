@@ -1,0 +1,65 @@
+PYTHON ?= python3
+BIN = .venv/bin
+SAMPLES = reservoir rain
+
+.PHONY: demo test regress baseline paper bench samples network
+
+demo: .venv/.installed
+	$(BIN)/landslide run configs/reservoir.yaml --out results/demo
+	@echo "Open results/demo/report.html"
+
+test: .venv/.tested
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+
+regress: $(SAMPLES:%=regress-%)
+
+regress-%: backtest-%
+	$(BIN)/landslide compare tests/baseline/$* results/regress/$* --quiet
+
+backtest-%: .venv/.installed
+	$(BIN)/landslide backtest configs/$*.yaml --out results/regress/$* --quiet
+
+# Accept the present errors as the ones that `make regress` guards.
+baseline: $(SAMPLES:%=backtest-%)
+	$(BIN)/python -m benchmarks.baseline $(SAMPLES)
+
+paper: .venv/.installed
+	$(BIN)/python -m paper results/paper
+
+bench: .venv/.installed .venv-statsforecast/.installed
+	$(BIN)/python -m benchmarks.papers
+	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.warning
+	$(BIN)/python -m benchmarks.speed --peer .venv-statsforecast/bin/python $(BENCH)
+
+samples: .venv/.installed
+	for site in $(SAMPLES); do \
+		rm -rf results/sample && $(BIN)/landslide example results/sample --site $$site --quiet && \
+		cp results/sample/simulated_$$site.csv sample_data/ || exit 1; \
+	done
+
+# Retrain auto's network from the simulator alone.
+network: .venv-train/.installed
+	OPENBLAS_NUM_THREADS=1 .venv-train/bin/python -m training.train --seed 0
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.tested: .venv/.installed
+	$(BIN)/pip install --quiet --editable ".[test,dask]"
+	touch $@
+
+.venv-train/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-train
+	.venv-train/bin/pip install --quiet --editable ".[train]"
+	touch $@
+
+.venv-statsforecast/.installed:
+	$(PYTHON) -m venv .venv-statsforecast
+	.venv-statsforecast/bin/pip install --quiet statsforecast pyyaml
+	touch $@

@@ -1,0 +1,24 @@
+"""The workflows that turn a `Job` into a `Result`, by command name, loaded when asked for."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from landslide_cli.outputs.result import Result
+
+WORKFLOWS = {
+    "check": "check.check",
+    "warn": "warn.warn",
+    "predict": "predict.predict",
+    "backtest": "backtest.backtest",
+    "decompose": "decomposition.decompose",
+    "fit-trend": "decomposition.fit_trend",
+    "grey-rank": "grey.grey_rank",
+    "train-elm": "train.train_elm",
+    "train-gwo-elm": "train.train_gwo_elm",
+    "train-svr": "train.train_svr",
+}
+
+
+def workflow(command: str) -> Callable[..., Result]:
+    module, function = WORKFLOWS[command].split(".")
+    return getattr(import_module(f"{__package__}.{module}"), function)

@@ -1,0 +1,100 @@
+"""`--scheduler`, against a real Dask scheduler and two workers on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from landslide_cli.config import load_config
+from landslide_cli.workflows.backtest import backtest
+from landslide_cli.workflows.job import Job
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    def dask(*arguments):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+
+    processes, announcement = [], tmp_path / "scheduler.json"
+    try:
+        dask("scheduler", "--port", "0", "--scheduler-file", announcement)
+        for _ in range(600):
+            if announcement.exists() and announcement.read_text().endswith("}"):
+                break
+            time.sleep(0.1)
+        address = json.loads(announcement.read_text())["address"]
+        for _ in range(2):
+            dask("worker", address, "--nthreads", "1", "--no-nanny")
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_identical_tables_even_when_a_worker_dies(
+    cluster, write_site, landslide, tmp_path, monkeypatch
+):
+    address, workers = cluster
+    monkeypatch.setattr("landslide_cli.workflows.forecasting.CHUNK_POINTS", 10)
+    random = np.random.default_rng(0)
+    points = {f"P{n}": np.arange(50) * random.random() + random.normal(size=50) for n in range(240)}
+    table = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=50, freq="MS")} | points)
+    config = write_site(table, backtest={"every": 8}, output={"plotted_points": 0})
+    local = backtest(Job(load_config(config)), ["auto"]).tables
+
+    landslide(
+        "backtest",
+        config,
+        "--model",
+        "auto",
+        "--out",
+        tmp_path / "out",
+        "--scheduler",
+        address,
+        "--set",
+        "output.tables=parquet",
+    )
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "out/backtest.parquet"), local["backtest"], check_exact=True
+    )
+
+    def kill_midway(answers, total, _):
+        for index, answer in enumerate(answers):
+            if index == total // 4:
+                workers[0].kill()
+            yield answer
+
+    survived = backtest(Job(load_config(config), scheduler=address, progress=kill_midway), ["auto"]).tables
+    assert workers[0].poll() is not None
+    for name, expected in local.items():
+        pd.testing.assert_frame_equal(survived[name], expected, check_exact=True)
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(landslide, monthly, write_site, tmp_path, monkeypatch):
+    monkeypatch.setattr("landslide_cli.workflows.parallel.CONNECT_SECONDS", 0.5)
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        outcome = landslide("predict", write_site(monthly), "--out", tmp_path / "out", "--scheduler", address, expect=2)
+    assert "no Dask scheduler answers" in outcome.stderr
