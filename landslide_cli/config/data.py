@@ -207,10 +207,10 @@ class Data(Measure, Format):
     file: File
     point_column: str | None = None
     value: str | None = None
-    points: Annotated[dict[str, Point], BeforeValidator(lambda given: by_name(given, "column"))] = {}
-    drivers: Annotated[dict[str, DriverSettings], BeforeValidator(lambda given: by_name(given, "kind"))] = {}
-    exclude: Annotated[list[Exclusion], BeforeValidator(as_list)] = []
-    offsets: Annotated[list[Offset], BeforeValidator(as_list)] = []
+    points: Annotated[dict[str, Point], BeforeValidator(lambda given: by_name(given, "column"))] = Field({})
+    drivers: Annotated[dict[str, DriverSettings], BeforeValidator(lambda given: by_name(given, "kind"))] = Field({})
+    exclude: Annotated[list[Exclusion], BeforeValidator(as_list)] = Field([])
+    offsets: Annotated[list[Offset], BeforeValidator(as_list)] = Field([])
     coordinates: dict[str, tuple[float, float]] | None = None
 
     @model_validator(mode="after")

@@ -14,6 +14,8 @@ from landslide_cli.records.record import NEVER, Readings
 from landslide_cli.records.spikes import find_spikes, withdraw_spikes
 
 MUCH_EARLIER = 6
+# No one pastes rows into a table longer than this. Past it, the rule for spikes still applies.
+BY_HAND = 20_000
 # The accepted number of rows, in a whole record, that would repeat so exactly by chance.
 CHANCE = 0.05
 
@@ -21,21 +23,25 @@ CHANCE = 0.05
 def clean_displacement(readings: Readings, points: Sequence[str], log: Log) -> None:
     pasted = withdraw_pasted(readings, points, log)
     for first, block in packing.blocks(readings):
-        labels, standing = points[first : first + len(block.rows)], block.withdrawn == NEVER
-        rest = packing.keep(block, standing) if pasted else block
+        labels = points[first : first + len(block.rows)]
+        rest = packing.keep(block, block.withdrawn == NEVER) if pasted else block
         jumps = find_jumps(rest)
         if not len(jumps.series):
             continue
         withdraw_spikes(rest, find_spikes(rest, jumps), labels, "mm", log)
         chain_resets(rest, jumps, labels, log)
         if rest is not block:
-            here, there = standing & (block.rows != NEVER), rest.rows != NEVER
+            here, there = (block.withdrawn == NEVER) & (block.rows != NEVER), rest.rows != NEVER
             block.values[here], block.withdrawn[here] = rest.values[there], rest.withdrawn[there]
 
 
 def repeated_rows(readings: Readings) -> tuple[Array, Array]:
     """Rows in which several points repeat a much earlier row, where that is unusual; and the rows they repeat."""
-    count = len(readings.times)
+    count = min(len(readings.times), BY_HAND)
+    width = max(np.searchsorted(readings.rows[:, :count].min(axis=0), count), 1)
+    readings = Readings(
+        readings.times, *(each[:, :width] for each in (readings.rows, readings.values, readings.withdrawn))
+    )
     digest, present = np.zeros(count + 1, np.uint64), np.zeros(count + 1, int)
     for first, block in packing.blocks(readings):
         bits = (block.values + 0.0).view(np.uint64)
@@ -44,7 +50,7 @@ def repeated_rows(readings: Readings) -> tuple[Array, Array]:
             0x9E3779B97F4A7C15
         )
         bits ^= bits >> np.uint64(29)
-        if block.rows.shape[1] == count and (block.rows[:, -1] != NEVER).all():
+        if block.rows.shape[1] == count and (block.rows[:, -1] == count - 1).all():
             digest[:-1] += bits.sum(axis=0)
             present += len(bits)
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from landslide_cli.config.data import DAYS, Data
 from landslide_cli.errors import InputError, suggestion
-from landslide_cli.methods.series import Array, last_seen
+from landslide_cli.methods.series import Array
 from landslide_cli.records import packing
 from landslide_cli.records.findings import KEPT, MISSING, Log, size
 from landslide_cli.records.grid import DAY
@@ -27,10 +27,14 @@ def without_sentinels(readings: Readings, labels: Sequence[str], missing: Sequen
     bad = np.zeros(readings.rows.shape, bool)
     for first, block in packing.blocks(readings):
         values, marked = block.values, bad[first : first + len(block.values)]
-        large = np.abs(values) >= 999
-        if large.any() and (suspect := large & (np.isin(values, SENTINELS) | (np.abs(values) > 1e30))).any():
-            before = np.take_along_axis(values, np.maximum(seen := last_seen(~suspect), 0), axis=1)
-            marked |= suspect & ((seen < 0) | (np.abs(values - before) > 0.05 * np.abs(values)))
+        low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+        suspect = np.abs(values) > 1e30 if max(high, -low) > 1e30 else np.zeros(values.shape, bool)
+        for code in (code for code in SENTINELS if low <= code <= high):
+            suspect |= values == code
+        if suspect.any():
+            series, first_place, length = packing.runs(suspect)
+            before = np.where(first_place > 0, values[series, first_place - 1], np.inf).repeat(length)
+            marked[suspect] = np.abs(values[suspect] - before) > 0.05 * np.abs(values[suspect])
         if stated:
             marked |= np.isin(values, stated)
     if not bad.any():

@@ -16,6 +16,7 @@ from landslide_cli.records.jumps import find_jumps
 from landslide_cli.records.record import NEVER, Driver, Readings
 from landslide_cli.records.shapes import Shape
 from landslide_cli.records.spikes import Spikes, find_spikes, withdraw_spikes
+from landslide_cli.records.timeline import Timeline
 
 # Dry rows may be left blank only in a table that is read about daily or more often.
 DAILY = 1.5
@@ -74,37 +75,37 @@ def read_column(shape: Shape, column: int, name: str, unit: str, given: DriverSe
     found = shape.column(column, name, unit)
     values = found.values
     if given.kind in AMOUNTS and given.blank != "missing" and given.quantity != "total" and not given.restarts:
-        blank = (np.isnan(values) if found.blank is None else found.blank)[shape.order]
-        blank &= ~np.isin(shape.order, found.unreadable)
-        if given.blank == "dry" or (not shape.long and dry_when_blank(values[shape.order], blank, shape.times)):
-            values = values.copy()
-            values[shape.order[blank]] = 0
+        blank = np.isnan(values) if found.blank is None else found.blank
+        blank[found.unreadable] = False
+        if given.blank == "dry" or (not shape.long and dry_when_blank(values, blank, shape.timeline)):
+            values = np.where(blank, 0, values)
             if not given.blank:
                 shape.log.note(
                     f"{name} has many blanks and no zeros, so its blanks were read as dry. Set `blank: missing` if they are not."
                 )
     if not shape.long:
-        return shape.from_columns([values], [name])
-    values, series = values[shape.order], np.zeros(len(shape.order), int)
-    held = ~np.isnan(values)
-    codes = shape.codes[shape.order]
+        return shape.from_columns(values[None].copy(), [name])
+    values, series = values[shape.timeline.order], np.zeros(len(shape.timeline.order), int)
+    codes = shape.codes[shape.timeline.order]
+    held = ~np.isnan(values) & (codes >= 0)
     if (
         given.kind in AMOUNTS
         and held.any()
-        and len(np.unique(shape.slots[held])) > 1.5 * np.bincount(codes[held]).max()
+        and len(np.unique(shape.timeline.slots[held])) > 1.5 * np.bincount(codes[held]).max()
     ):
         # Each point's row repeats the rain, minutes apart. Adding them all would count it many times.
-        point = np.bincount(codes[held]).argmax()
+        point = int(np.bincount(codes[held]).argmax())
         shape.log.note(f"{name} was read from the rows of {shape.series.names[point]}, so that it counts once.")
-        own = shape.from_rows(np.where(codes == point, 0, -1), shape.slots, values, [name])
-        slots = np.unique(shape.slots[codes == point])
+        own = shape.from_rows(np.where(codes == point, 0, -1), shape.timeline.slots, values, [name])
+        slots = np.unique(shape.timeline.slots[codes == point])
         rows = np.where(own.rows == NEVER, NEVER, np.searchsorted(slots, own.rows)).astype(np.int32)
-        return replace(own, times=shape.times[slots], rows=rows)
-    return shape.from_rows(series, shape.slots, values, [name], quiet=True)
+        return replace(own, times=shape.timeline.times[slots], rows=rows)
+    return shape.from_rows(series, shape.timeline.slots, values, [name], quiet=True)
 
 
-def dry_when_blank(values: Array, blank: Array, times: Array) -> bool:
-    if blank.mean() < 0.2 or (values == 0).any() or len(times) < 10:
+def dry_when_blank(values: Array, blank: Array, timeline: Timeline) -> bool:
+    blank, times = timeline.arrange(blank), timeline.times
+    if np.count_nonzero(blank) < 0.2 * len(blank) or (values == 0).any() or len(times) < 10:
         return False
     return bool(np.median(np.diff(times) / DAY) <= DAILY and len(packing.runs(blank[None])[0]) >= 4)
 
@@ -123,7 +124,8 @@ def as_amounts(readings: Readings, name: str, given: DriverSettings, unit: str, 
     if length != "mm" and not given.unit:
         log.note(f"{name}: read as {unit}, as the file's header says. Set `unit` if that is wrong.")
     values = readings.values[0]
-    values *= MILLIMETRES[length]
+    if length != "mm":
+        values *= MILLIMETRES[length]
     negative = np.flatnonzero(values < 0)
     below, times = values[negative], packing.times_of(readings, 0, negative)
     log.add("negative rain", lambda index: size(below[index]), MISSING, [name], 0, times)

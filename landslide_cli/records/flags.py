@@ -72,21 +72,15 @@ def flag_few(readings: Readings, labels: Sequence[str], log: Log) -> None:
 def flag_gaps(readings: Readings, labels: Sequence[str], step: Step, log: Log) -> None:
     """A wait of about two steps or more, and twice as long as the series' last few."""
     # Past its last reading a series' times are the record's last, so a series that stopped ends in a gap.
-    days = np.diff(times_of(readings)) / DAY
+    rows = np.pad(readings.rows, ((0, 0), (0, 1)), constant_values=NEVER)
+    times = readings.times.take(rows, mode="clip")
+    days = np.diff(times) / DAY
     series, place = np.nonzero(days > 1.75 * step.days)
     values, ticks = around(readings, series, place[:, None] + np.arange(-7, 1))
     usual = quantile_known(np.diff(np.where(np.isnan(values), np.nan, ticks / DAY_MICROSECONDS)), 0.5)
-    long = days[series, place] > 1.75 * np.where(
-        np.isnan(usual), days[series, np.minimum(place + 1, days.shape[1] - 1)], usual
-    )
+    long = days[series, place] > 1.75 * usual
     series, place = series[long], place[long]
-    ends, stopped = times_of(readings, series, place + 1), readings.rows[series, place + 1] == NEVER
-    full = np.flatnonzero(readings.rows[:, -1] != NEVER)
-    last = times_of(readings, full, np.full(len(full), -1))
-    recent = (last - times_of(readings, full, np.full(len(full), -min(4, readings.rows.shape[1])))) / DAY / 3
-    over = (readings.times[-1] - last) / DAY > 1.75 * np.maximum(recent, step.days)
-    series, starts = np.append(series, full[over]), np.append(times_of(readings, series, place), last[over])
-    ends, stopped = np.append(ends, np.repeat(readings.times[-1], over.sum())), np.append(stopped, over[over])
+    starts, ends, stopped = times[series, place], times[series, place + 1], rows[series, place + 1] == NEVER
 
     def detail(index: int) -> str:
         wait = (ends[index] - starts[index]) / DAY
@@ -188,10 +182,14 @@ def flag_filled(readings: Readings, driver: Driver, log: Log) -> None:
     times, values, _ = readings.series(0)
     if len(values) < 30 or not (mean := values.mean()):
         return
-    distinct, counts = np.unique(values[np.abs(values - mean) < 0.3 * values.std()], return_counts=True)
-    if len(distinct) < 3 or counts.max() < max(5, 4 * np.sort(counts)[-2]):
+    distinct, counts = np.unique(values[np.abs(values - mean) < 0.05 * values.std()], return_counts=True)
+    if not len(distinct) or counts.max() < max(5, 4 * np.sort([0, *counts])[-2]):
         return
-    if abs((value := distinct[counts.argmax()]) - mean) < 0.02 * values.std():
+    # On a coarse gauge, any step of its scale is common. A filled value is off that scale, or stands alone on it.
+    scale = np.unique(values)
+    value = distinct[counts.argmax()]
+    beside = scale[np.clip(np.searchsorted(scale, value) + np.array([-1, 1]), 0, len(scale) - 1)]
+    if abs(value - mean) < 0.02 * values.std() and 2 * np.isin(values, beside).sum() < counts.max():
         _, first, length = runs(values[None] == value)
         detail = f"{size(value, driver.unit)}, the column's mean, is in {counts.max():,} rows"
         log.add(

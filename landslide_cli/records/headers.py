@@ -12,20 +12,23 @@ from landslide_cli.errors import InputError
 OTHER_UNITS = (
     r"°?[cfk]|deg ?[cf]|[kmh]?pa|psi|m?bar|%|m ?a\.?s\.?l\.?|s|sec|seconds?|min|minutes?|h|hours?|days?|deg|kg|ts|rn"
 )
-# The first that matches wins: a rain gauge's "cumulative" is not displacement, and nor is displacement's "sigma".
+# The first that matches wins: "GPS height" is a component, and "displacement sigma" is not displacement.
 ROLES = {
-    "ignored": r"\b(record|std|sigma|sig|rmse?|error|quality|flag|batt\w*|volt\w*|corr e[nu]|corr nu|coherence)\b|序号",
+    "name": r"^(pid|id|code|name|nom|(point|station|site|target|prism|sensor|punkt|punto)( ?(id|name|no|nr))?)$"
+    r"|点号|^测点$|点名",
+    "ignored": r"\b(record|std|sigma|sig|rmse?|error|quality|flag|batt\w*|volt\w*|coherence)\b|序号",
     "snowmelt": r"snow ?melt|\bmelt|fonte|融雪",
     "rain": r"\brain|pr[eé]cip|\bprcp|pluie|pluvio|piogg|lluvia|niederschlag|\bregen|chuva|雨|降水",
-    "groundwater": r"ground ?water|piezo|piézo|\bpore|\bhead\b|\bgw[lt]?\b|water table|nappe|falda|grundwasser|地下水|孔隙",
+    "groundwater": r"ground ?water|pi[eé]zo|\bpore|\bgw[lt]?\b|water table|nappe|falda|grundwasser|地下水|孔隙"
+    r"|^head( p?\d+| deep| shallow|$)|(pressure|hydraulic) head",
     "reservoir": r"reservoir|\brwl\b|\blake|retenue|stausee|库水|水库|江水",
     "temperature": r"temp[eé]rat|\btemp\b|°c|气温|温度",
-    "time": r"\b(date|time|timer|timestamp|datetime|datum|zeit|fecha|data|epoch|month|day|mjd|yymmmdd)\b|时间|日期|年月",
+    "time": r"\b(date|time|timer|timestamp|datetime|datum|zeit|fecha|data|epoch|year|month|day|mjd)\b|时间|日期|年月",
     "east": r"\b(d?e|east|easting|est|ost|rechtswert)\b|东",
     "north": r"\b(d?n|north|northing|nord|hochwert)\b|北",
     "up": r"\b(d?[uhz]|up|height|elevation|altitude|höhe)\b|高程",
-    "point": r"displ|d[eé]plac|desplaz|spostam|verschieb|deform|extenso|\bext ?\d|gps|gnss|crack|prism|\blos\b|位移|变形",
-    "name": r"^(pid|id|code|name|nom|(point|station|site|target|prism|sensor|punkt|punto)( ?(id|name|no|nr))?)$|点号|测点|点名",
+    "point": r"displ|d[eé]plac|desplaz|spostam|verschieb|deform|extenso|\bext ?\d|gps|gnss|crack|prism|\blos\b"
+    r"|位移|变形",
 }
 
 

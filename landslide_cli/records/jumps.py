@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landslide_cli.methods.series import Array, quantile_known, ratio
+from landslide_cli.methods.series import Array, delay, quantile_known, ratio
 from landslide_cli.records.record import Readings
 
 BLOCK, WINDOW = 16, 40
@@ -54,7 +54,7 @@ def noise_before(readings: Readings, series: Array, last: Array) -> Noise:
         sizes, np.minimum(ratio(still + (count - still - 1) // 4, np.maximum(count - 1, 1)), 1).clip(0), ordered=True
     )
     floor = np.where(4 * still >= count, small_move, 0.1 * quantile_known(sizes, 0.5, ordered=True))
-    sigma = np.maximum(sigma, floor) * (1 + ratio(4, np.asarray(count)))
+    sigma = np.maximum(sigma, floor) * (1 + 4 / np.maximum(count, 1))
     return Noise(velocity, np.where(still < count, sigma, np.nan), steps)
 
 
@@ -64,24 +64,29 @@ def candidates(values: Array) -> tuple[Array, Array, Array, Array]:
     Gives series and place, then the resolution and the usual spread of steps over all the blocks before.
     """
     count, length = len(values), values.shape[1] - 1
-    steps = np.full((count, -(-length // BLOCK) * BLOCK), np.nan, np.float32)
+    steps = np.empty((count, -(-length // BLOCK) * BLOCK), np.float32)
     np.subtract(values[:, 1:], values[:, :-1], out=steps[:, :length], casting="same_kind")
-    grouped = steps.reshape(count, -1, BLOCK)
+    steps[:, length:] = np.nan
+    grouped, opening = steps.reshape(count, -1, BLOCK), np.abs(steps[:, :BLOCK])
     ordered = np.sort(grouped)
-    sizes = np.abs(steps)
-    smallest = np.where(sizes > 0, sizes, np.inf).reshape(-1, BLOCK).T.copy().min(axis=0).reshape(count, -1)
-    resolution = np.minimum.accumulate(smallest, axis=1)
-    spread = ordered[..., 12] - ordered[..., 3]
+    spread, centre = ordered[..., 12] - ordered[..., 3], (ordered[..., 7] + ordered[..., 8]) / 2
+    sizes = np.abs(ordered, out=ordered).ravel()
+    sizes[sizes == 0] = np.inf
+    while len(sizes) > spread.size:
+        sizes = np.minimum(sizes[::2], sizes[1::2])
+    resolution = np.minimum.accumulate(sizes.reshape(spread.shape), axis=1)
     lively = spread > 0
-    usual = np.exp(ratio(np.log(np.where(lively, spread, 1)).cumsum(axis=1), lively.cumsum(axis=1), -np.inf))
+    usual = np.exp(
+        ratio(np.log(np.where(lively, spread, 1)).cumsum(axis=1, dtype=float), lively.cumsum(axis=1), -np.inf)
+    )
     spread[:, 1:] = np.minimum(spread[:, 1:], spread[:, :-1])
-    centre, limit = (ordered[..., 7] + ordered[..., 8]) / 2, np.maximum(np.pi * spread, 4.1231 * resolution)
-    limit[np.isinf(limit)] = 0
-    marked = np.empty(grouped.shape, bool)
-    marked[:, 1:] = np.abs(grouped[:, 1:] - centre[:, :-1, None]) > limit[:, :-1, None]
-    means = np.cumsum(sizes[:, :BLOCK], axis=1) / np.arange(1, BLOCK + 1)
+    limit = np.maximum(np.pi * spread, 4.1231 * np.where(np.isinf(resolution), 0, resolution))
+    limit = np.maximum(limit, 3.606 * usual, dtype=np.float32)
+    grouped -= delay(centre)[..., None]
+    marked = np.abs(grouped, out=grouped) > delay(limit)[..., None]
     place = np.arange(1, BLOCK + 1)
-    marked[:, 0] = sizes[:, :BLOCK] > np.e * means[:, np.where(place < TOO_EARLY, OPENING - 1, place - 2)]
+    means = np.cumsum(opening, axis=1) / place
+    marked[:, 0] = opening > np.e * means[:, np.where(place < TOO_EARLY, OPENING - 1, place - 2)]
     series, step = np.divmod(np.flatnonzero(marked), steps.shape[1])
     before, later = (series, step // BLOCK - 1), step >= BLOCK
     return series, step + 1, np.where(later, resolution[before], np.inf), np.where(later, usual[before], 0)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice
 
 from landslide_cli.records.dates import is_date
 from landslide_cli.records.headers import role_of, split_unit, unit_in, words
@@ -12,7 +13,7 @@ from landslide_cli.records.numbers import MISSING, NUMBER, proven_marks, tidy
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 COMMENT = ("#", "%", "//")
 BLANK, WORD, VALUE, DATE = range(4)
-COLUMNS_SEEN = 48
+HEAD_LINES, ROWS_SEEN, COLUMNS_SEEN = 260, 24, 48
 CLOCK = re.compile(r"\d\d?[:h]\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?", re.IGNORECASE)
 DATE_PREFIX = re.compile(r"^(d|date|disp|los)_?(?=\d{8}$)", re.IGNORECASE)
 Rows = list[list[str]]
@@ -30,17 +31,23 @@ class Layout:
     named: bool = True
     hits: int = 0  # how many of the names looked for are in the header
 
+    def cells(self, column: int) -> list[str]:
+        """The sample's cells in one column, without the blanks."""
+        return [row[column] for row in self.sample if column < len(row) and row[column]]
+
 
 def find_separator(lines: list[str]) -> str:
     body = [line.strip(" ") for line in lines if re.search(r"\d", line) and not line.lstrip().startswith(COMMENT)]
     body = [re.sub(r'"[^"]*"', "q", line[:2_000]) for line in body[-40:]]
     for separator in "\t;|,":
         holding = [line for line in body if separator in line]
-        # In "20070103 1,5" the comma is a decimal mark.
-        decimals = separator == "," and all(
-            re.match(r"[^\s,]+\s+(\S+\s+)*-?\d+,\d+(\s|$)", line) and ", " not in line for line in holding[-3:]
-        )
-        if decimals and not any("," in line and not re.search(r"\d,\d", line) for line in lines):
+        # In "20070103 1,5" the comma is a decimal mark, unless commas also part the header.
+        decimals = sum(bool(re.fullmatch(r"[^,]*\s-?\d+,\d+(\s.*)?|\S+,\d+\s+\S+,\d+\s.*", line)) for line in holding)
+        if (
+            separator == ","
+            and 2 * decimals > len(holding)
+            and not any(re.search(r"\w,[^\W\d]", line) for line in lines)
+        ):
             break
         if 2 * len(holding) >= len(body) > 0:
             return separator
@@ -90,16 +97,22 @@ def dated_columns(row: list[str], below: list[str]) -> list[int]:
 
 def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced: bool = False) -> Layout | None:
     """None if the rows hold no readings. `wanted` are names, as `words`; `header` is a row, or -1 for none."""
-    comment = [bool(row) and row[0].startswith(COMMENT) and len("".join(row)) > 0 for row in rows]
-    kinds = [[kind_of(cell) for cell in row[:COLUMNS_SEEN]] for row in rows]
-    filled = [n for n, row in enumerate(rows) if any(row)]
-    for n, following in list(zip(filled, filled[1:]))[:30]:
-        could = header in (None, n) and not comment[n] and not comment[following] and kinds[n][0] != DATE
-        if could and len(rows[n]) > 3 and (dated := dated_columns(rows[n], rows[following])):
-            layout = Layout(rows[n], [""] * len(rows[n]), n + 1, [rows[k] for k in filled if k > n], dated=dated)
-            return with_decimal(layout)
-    body = [n for n in filled if not comment[n] and sum(kind >= VALUE for kind in kinds[n]) >= 2]
-    body = body or [n for n in filled if not comment[n] and DATE in kinds[n]]
+    comment = [bool(row) and row[0].startswith(COMMENT) for row in rows]
+    kinds: list[list[int]] = []
+    body: list[int] = []
+    for n, row in enumerate(rows):
+        if len(body) == ROWS_SEEN:
+            break
+        kinds.append([kind_of(cell) for cell in row[:COLUMNS_SEEN]])
+        if len(row) > 3 and len(body) < 4 and header in (None, n) and not comment[n] and kinds[n][0] != DATE:
+            below = [each for each, remark in zip(rows[n + 1 :], comment[n + 1 :]) if any(each) and not remark]
+            if below and (dated := dated_columns(row, below[0])):
+                return with_decimal(Layout(row, [""] * len(row), n + 1, below, dated=dated))
+        if not comment[n] and (header is None or n > header) and sum(kind >= VALUE for kind in kinds[n]) >= 2:
+            body.append(n)
+    filled = [n for n, row in enumerate(rows[: len(kinds)]) if any(row)]
+    for kind in (DATE, VALUE):
+        body = body or [n for n in filled if not comment[n] and kind in kinds[n]]
     if not (body := [n for n in body if header is None or n > header]):
         return None
     votes: Counter[int] = Counter()
@@ -124,13 +137,18 @@ def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced:
 
     if header is None:
         header = max((n for n in filled if n < middle and heads(n)), key=likeness, default=-1)
+        # A row of groups, such as "Displacement" over two points, leaves a blank where the next row has a name.
+        if 0 <= header < middle - 1 and not comment[header + 1] and heads(header + 1):
+            pairs = zip(rows[header], rows[header + 1], kinds[header + 1])
+            header += any(not upper and kind == WORD and not unit_in(lower) for upper, lower, kind in pairs)
     start = header + 1
     # Further header rows hold no readings. A row of readings with a bad time is left to be reported.
     while start < middle and (
         comment[start] or max(kinds[start], default=BLANK) < VALUE or (header < 0 and start < body[0])
     ):
         start += 1
-    sample = [rows[n] for n in body if n >= start]
+    later = [row for row, remark in zip(rows[len(kinds) :], comment[len(kinds) :]) if len(row) == width and not remark]
+    sample = [rows[n] for n in body if n >= start] + later
     if header < 0:
         names = ["date", "displacement"] if width == 2 else [f"column {n + 1}" for n in range(width)]
         return with_decimal(Layout(names, [""] * width, start, sample, key, named=False))
@@ -138,7 +156,9 @@ def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced:
     if spaced and len(names) == width - 1 and CLOCK.fullmatch(rows[middle][min(key + 1, len(rows[middle]) - 1)]):
         names.insert(key + 1, "clock")
         units.insert(key + 1, "")
-    return with_decimal(Layout(names, units, start, sample, key, hits=likeness(header)[0]))
+    return with_decimal(
+        Layout(names, units, start, sample, key, hits=max(likeness(n)[0] for n in range(max(header - 1, 0), start)))
+    )
 
 
 def uncommented(row: list[str]) -> list[str]:
@@ -174,6 +194,6 @@ def name_columns(rows: Rows, header: int, below: Rows, width: int) -> tuple[list
 
 def with_decimal(layout: Layout) -> Layout:
     cells = (cell for row in layout.sample for n, cell in enumerate(row[:COLUMNS_SEEN]) if n != layout.key)
-    marks = Counter(proven_marks(tidy(cell) for cell in cells))
+    marks = Counter(proven_marks(map(tidy, islice((cell for cell in cells if "." in cell or "," in cell), 120))))
     layout.decimal = marks.most_common(1)[0][0] if marks else None
     return layout

@@ -16,12 +16,16 @@ from landslide_cli.records.declared import Edits
 from landslide_cli.records.drivers import read_driver
 from landslide_cli.records.findings import Log
 from landslide_cli.records.points import choose_points, coordinates_of, read_points
-from landslide_cli.records.record import TIME, Driver, Record, summarise
+from landslide_cli.records.record import Driver, Record, summarise
 from landslide_cli.records.shapes import Shape, name_column
 from landslide_cli.records.table import Table, open_table
+from landslide_cli.records.timeline import Timeline
 from landslide_cli.steps import Step
 
-TENV3 = ["site", "YYMMMDD", "yyyy.yyyy", "__MJD", "week", "d", "reflon", "_e0(m)", "__east(m)", "____n0(m)", "_north(m)", "u0(m)", "____up(m)"]
+TENV3 = [
+    "site", "YYMMMDD", "yyyy.yyyy", "__MJD", "week", "d", "reflon",
+    "_e0(m)", "__east(m)", "____n0(m)", "_north(m)", "u0(m)", "____up(m)",
+]  # fmt: skip
 # What a driver's own file is taken to share with the main one, unless the driver says otherwise.
 SHARED = ("date_order", "zone", "missing")
 
@@ -31,7 +35,7 @@ def load_record(data: Data, step: Step) -> Record:
     log = Log()
     beside = {name: each for name, each in data.drivers.items() if not each.file and not each.sheet}
     shape, data = open_main(data, beside, log)
-    edits, names = Edits(data, shape.zone, log), shape.table.names
+    edits, names = Edits(data, shape.timeline.zone, log), shape.table.names
     columns = [column for name, each in beside.items() for column in each.column or [name]]
     taken = {n for column in columns for n in names.matches(column)}
     chosen = choose_points(shape, data, {n for column in columns for n in shape.series.matches(column)})
@@ -43,13 +47,13 @@ def load_record(data: Data, step: Step) -> Record:
         coordinates, geographic = coordinates_of(shape, data, chosen, places)
     else:
         displacement, coordinates, geographic = (
-            packing.from_table(shape.times, np.zeros((0, len(shape.times)))),
+            packing.from_table(shape.timeline.times, np.zeros((0, len(shape.timeline.times)))),
             None,
             False,
         )
     value = names.find(data.value, "data.value") if data.value else None
     drivers = {name: read_driver(shape, name, each, value, edits) for name, each in beside.items()}
-    zone = shape.zone
+    zone = shape.timeline.zone
     del shape
     clean_displacement(displacement, points, log)
     for (path, _), group in by_file(data, beside).items():
@@ -101,7 +105,9 @@ def open_main(data: Data, drivers: dict[str, DriverSettings], log: Log) -> tuple
     if data.point_column:
         point_column = table.names.find(data.point_column, "data.point_column")
     elif table.layout.dated or (columns and not any(table.names.matches(column) for column in columns)):
+        holding = (n for n in range(len(table.layout.names))[:50] if set(columns) & set(table.layout.cells(n)))
         point_column = name_column(table.layout)
+        point_column = next(holding, None) if point_column is None else point_column
         if not table.layout.dated and (
             any(point.east for point in data.points.values()) or any(map(table.names.like, columns))
         ):
@@ -111,7 +117,7 @@ def open_main(data: Data, drivers: dict[str, DriverSettings], log: Log) -> tuple
         # Each coordinate is split into whole metres and the rest.
         for column in (8, 10, 12):
             whole, rest = (shape.column(n, TENV3[n], "m").values for n in (column - 1, column))
-            table.columns[column] = pd.Series(whole - whole[shape.order[0]] + rest)
+            table.columns[column] = pd.Series(whole - whole[shape.timeline.order[0]] + rest)
     return shape, data
 
 
@@ -139,13 +145,12 @@ def open_drivers(path: Path, given: Format, drivers: dict[str, DriverSettings], 
 
 
 def on_clock(shape: Shape, zone: tzinfo | None) -> None:
-    """Put a file that states its zone on the main file's clock."""
-    if shape.zone and zone and shape.zone != zone:
-        start = pd.Timestamp(shape.times[0]).to_pydatetime()
-        shift = np.timedelta64(start.replace(tzinfo=shape.zone).astimezone(zone).replace(tzinfo=None) - start)
-        # Whole days belong to no hour, so they stay as they are.
-        if (shape.times != shape.times.astype("datetime64[D]")).any():
-            shape.times, shape.stamps = (shape.times + shift).astype(TIME), (shape.stamps + shift).astype(TIME)
+    """Put a file that states its zone on the main file's clock. Whole days belong to no hour, and stay."""
+    own = shape.timeline
+    if own.zone and zone and own.zone != zone and (own.times != own.times.astype("datetime64[D]")).any():
+        start = own.times[0].item()
+        shift = start.replace(tzinfo=own.zone).astimezone(zone).replace(tzinfo=None) - start
+        shape.timeline = Timeline(own.stamps + np.timedelta64(shift), zone)
 
 
 def load_planned(path: Path, data: Data, record: Record) -> tuple[Driver, ...]:

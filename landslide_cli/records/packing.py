@@ -14,10 +14,15 @@ CELLS_AT_ONCE = 250_000
 
 def from_flat(times: Array, count: int, series: Array, rows: Array, values: Array) -> Readings:
     """From readings in order of series, then time."""
-    counts = np.bincount(series, minlength=count)
+    counts = np.diff(np.searchsorted(series, np.arange(count + 1, dtype=series.dtype)))
     if count * (longest := max(counts.max(initial=0), 1)) > MOST_PLACES:
         raise InputError(
             f"{count:,} points by {longest:,} readings is over the limit of {MOST_PLACES:,}. Choose fewer points."
+        )
+    if len(values) == count * longest:
+        shape = (count, longest)
+        return Readings(
+            times, rows.astype(np.int32).reshape(shape), values.reshape(shape).copy(), np.full(shape, NEVER, np.int32)
         )
     used = np.arange(longest) < counts[:, None]
     packed = Readings(

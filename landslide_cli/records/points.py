@@ -46,7 +46,7 @@ def choose_points(shape: Shape, data: Data, taken: Collection[int]) -> list[Choi
         if wide and (point.east or data.east):
             parts = [getattr(point if point.east else data, part) for part in ("east", "north", "up")]
             named[name] = Choice(name, tuple(names.find(part, f"data.points.{name}") for part in parts if part), point)
-        elif point.column or names.matches(name) or not (name == "all" or set(name) & set("*?[")):
+        elif point.column or name in names.names or not (name == "all" or set(name) & set("*?[")):
             unnamed = not shape.table.layout.named and len(names.names) == 2 and len(data.points) == 1
             found = (1,) if unnamed else tuple(names.find(each, "data.points") for each in point.column or [name])
             named[name] = Choice(name, found, point)

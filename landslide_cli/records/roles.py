@@ -16,8 +16,9 @@ from landslide_cli.records.grid import DAY
 from landslide_cli.records.headers import ROLES, role_of, split_unit, words
 from landslide_cli.records.load import is_tenv3
 from landslide_cli.records.points import numeric_columns
-from landslide_cli.records.shapes import Shape, name_column, time_columns
+from landslide_cli.records.shapes import Shape, name_column
 from landslide_cli.records.table import open_table
+from landslide_cli.records.timeline import time_columns
 from landslide_cli.steps import SECONDS, Step
 
 KINDS = get_args(Kind)
@@ -53,7 +54,7 @@ def open_shape(path: Path, given: Format) -> tuple[Shape, dict[str, Any]]:
         if not tried:
             raise InputError(f"{error} With `init`, give a setting as --set KEY=VALUE.") from None
         # Of two orders of day and month, the wrong one bunches the readings.
-        return min(tried, key=lambda pair: float(np.diff(pair[0].times).max(initial=0) / DAY))
+        return min(tried, key=lambda pair: float(np.diff(pair[0].timeline.times).max(initial=0) / DAY))
 
 
 def validated(guess: dict[str, Any]) -> dict[str, Any]:
@@ -82,10 +83,11 @@ def steadiness(values: Array) -> float:
 
 def guess_columns(shape: Shape) -> list[Column]:
     """A header must speak for a role. The numbers only back it up, unless nothing else looks like a point."""
-    layout, columns, trending = shape.table.layout, [], []
+    layout, trending = shape.table.layout, []
+    columns: list[Column] = []
     for index in numeric_columns(shape, ()):
         name, unit, role = layout.names[index], layout.units[index], role_of(layout.names[index])
-        values = shape.numbers(index, unit).values[shape.order]
+        values = shape.numbers(index, unit).values[shape.timeline.order]
         steady, length = steadiness(values) > 0.8, standard_unit(unit) == unit
         reason = "the header"
         if role == "point" and unit and not length:
@@ -125,10 +127,10 @@ def vectors(columns: list[Column]) -> dict[str, dict[str, Column]]:
 
 def guess_step(shape: Shape) -> Step:
     """The round span nearest to the usual time between one point's recent readings."""
-    times = shape.times
+    times = shape.timeline.times
     if shape.long:
-        codes = shape.codes[shape.order]
-        times = times[np.unique(shape.slots[codes == np.bincount(codes).argmax()])]
+        codes = shape.codes[shape.timeline.order]
+        times = times[np.unique(shape.timeline.slots[codes == np.bincount(codes).argmax()])]
     days = float(np.median(np.diff(times[-100:]) / DAY)) if len(times) > 1 else 1.0
     unit = next(
         (unit for unit in ("year", "month", "day", "hour", "minute") if days > 0.85 * Step(1, unit).days), "second"

@@ -64,10 +64,15 @@ def is_workbook(content: bytes) -> bool:
 
 
 def as_utf8(path: Path, content: bytes, encoding: str | None) -> bytes:
-    text = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=0.9).best()
-    if text is None:
-        raise InputError(f"{path}: not a workbook, nor text in {encoding or 'a usual encoding'}. Check `encoding`.")
-    return (content if text.encoding == "utf_8" else text.output()).removeprefix("\ufeff".encode())
+    if encoding is None:
+        # Beyond its first lines, a file of plain ASCII says nothing more about its encoding.
+        fitting = from_bytes(content[:4_096] if content.isascii() else content, cp_isolation=ENCODINGS)
+        # Among numbers there are too few letters to rank by, and valid UTF-8 is hardly ever an accident.
+        encoding = min((each.encoding for each in fitting), key=lambda name: name != "utf_8", default=None)
+    if encoding is None:
+        raise InputError(f"{path}: not a workbook, nor text in a usual encoding. Check the file, or set `encoding`.")
+    text = content if encoding in ("utf_8", "utf-8") else content.decode(encoding, "replace").encode()
+    return text.removeprefix("\ufeff".encode())
 
 
 def read_sheets(path: Path, content: bytes) -> dict[str, list[list[Any]]]:

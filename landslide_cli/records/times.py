@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, timedelta, timezone, tzinfo
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,10 @@ class Times(NamedTuple):
 def join_columns(columns: list[pd.Series]) -> Array:
     """A date and a clock time, or a year, a month and so on, as one text. A year may be written only once."""
     if len(columns) == 1:
-        return columns[0].to_numpy(object)
+        parsed = columns[0].dtype.kind == "M"
+        if parsed and columns[0].dt.tz is None:
+            return columns[0].to_numpy(TIME, copy=True)
+        return (columns[0].astype(str) if parsed else columns[0]).to_numpy(object)
     first, *rest = columns
     dated = not re.fullmatch(r"\D*\d{1,4}(\.0)?\D*", str(next(iter(first.dropna()), "")))
     cells = zip(first.ffill().tolist(), *(column.tolist() for column in rest))
@@ -53,7 +57,9 @@ def read_times(cells: Array, given: Format, header: str, series: Array | None = 
     sample = [cell for cell in cells[:: len(cells) // 200 + 1].tolist() if isinstance(cell, str)]
     numeric = 2 * sum(bool(PLAIN_NUMBER.fullmatch(cell)) for cell in sample) > len(sample)
     offsets, note = None, ""
-    if given.time_format and "%" in given.time_format and given.time_format != "%Y.%m":
+    if cells.dtype.kind == "M":
+        times = cells
+    elif given.time_format and "%" in given.time_format and given.time_format != "%Y.%m":
         times, offsets = formatted_times(cells, given.time_format)
     elif given.elapsed or given.time_format or (numeric and not compact(sample)):
         times, note = numbered_times(cells, given, header)
@@ -63,8 +69,14 @@ def read_times(cells: Array, given: Format, header: str, series: Array | None = 
             times[others] = written_times(cells[others], given.date_order)[0]
     else:
         times, offsets = written_times(cells, given.date_order)
-    times[(times < EARLIEST) | (times > LATEST)] = NOT_A_TIME
+    ticks = times.view(np.int64)
+    if ticks.min() < EARLIEST.astype(np.int64) or ticks.max() > LATEST.astype(np.int64):
+        times = np.where((times < EARLIEST) | (times > LATEST), NOT_A_TIME, times)
     return Times(*on_one_clock(times, offsets, parse_zone(given.zone) if given.zone else None, series), note)
+
+
+def all_iso(sample: list[str]) -> bool:
+    return bool(sample) and all(map(ISO.fullmatch, sample))
 
 
 def compact(sample: list[str]) -> bool:
@@ -114,7 +126,7 @@ def choose_order(dates: list[str], order: str | None) -> Array:
     short = [re.fullmatch(r"(\d\d)?\W*([^\W\d]+)\W*(\d\d)?", date) for date in dates]
     pairs = [(n, each[2].casefold()) for n, each in enumerate(short) if each and bool(each[1]) != bool(each[3])]
     pairs = [pair for pair in pairs if pair[1] in MONTHS]
-    if 2 * sum(one[1] == other[1] for one, other in zip(pairs, pairs[1:])) > len(pairs):
+    if 2 * sum(one[1] == other[1] for one, other in pairwise(pairs)) > len(pairs):
         raise TimeDoubt(pairs[0][0], "may be a day without a year. Add the year, or set time_format, such as '%b-%y'")
     if order:
         return days[ORDERS.index(order)]
@@ -165,32 +177,3 @@ def on_one_clock(
         )
         raise TimeDoubt(int(skipped.argmax()), cause)
     return local.tz_convert(UTC).tz_localize(None).to_numpy().astype(TIME) + np.timedelta64(fixed), timezone(fixed)
-
-
-def stray_times(times: Array) -> Array:
-    """Rows whose year must be mistyped: one or two times far outside the rest, and out of order or out of all reason."""
-    rows = np.flatnonzero(~np.isnat(times))
-    days = times[rows].view(np.int64) / 86_400e6
-    steps = np.diff(days)
-    if len(rows) < 8 or np.abs(steps).max() < 300:
-        return rows[:0]
-    distinct = np.unique(days)
-    gaps, stray = np.diff(distinct), np.zeros(len(rows), bool)
-    ordered = min((steps > 0).mean(), (steps < 0).mean()) < 0.2
-    today = np.datetime64("now", "us").astype(np.int64) / 86_400e6
-    for place in np.flatnonzero(gaps > max(300, 10 * np.median(gaps))):
-        late = place >= len(gaps) - 2
-        if (late or place < 2) and len(distinct) >= 8:
-            beyond = days > distinct[place] if late else days <= distinct[place]
-            # Out of order: the rows before and after it are both on the near side of the gap, and close together.
-            edges = np.flatnonzero(np.diff(beyond))
-            inside = (
-                not beyond[[0, -1]].any() and (np.abs(days[edges[::2]] - days[edges[1::2] + 1]) < gaps[place] / 2).all()
-            )
-            if (
-                (ordered and inside)
-                or gaps[place] > 30 * 365
-                or (late and distinct[place] < today < distinct[place + 1] - 2)
-            ):
-                stray |= beyond
-    return rows[stray]

@@ -43,7 +43,7 @@ def init(path: str | Path, settings: Iterable[str] = ()) -> str:
     if shape.time_columns and shape.table.layout.named and "time" not in given:
         timed = [names[n] for n in shape.time_columns]
         lines += [
-            f"  time: {text(timed if len(timed) > 1 else timed[0])}  # guess: {shape.times[0].item():%Y-%m-%d} to {shape.times[-1].item():%Y-%m-%d}"
+            f"  time: {text(timed if len(timed) > 1 else timed[0])}  # guess: {shape.timeline.times[0].item():%Y-%m-%d} to {shape.timeline.times[-1].item():%Y-%m-%d}"
         ] * all(timed)
     columns = [] if shape.dated or is_tenv3(shape.table) else guess_columns(shape)
     lines += row_points(shape, columns) if shape.dated or shape.long else column_points(shape, columns)
@@ -63,7 +63,7 @@ def init(path: str | Path, settings: Iterable[str] = ()) -> str:
     lines += [
         f"step: {step}  # guess: the usual time between readings",
         f"horizon: {horizon}  # steps to forecast: {step.span(horizon)}",
-        f'# as_of: {shape.times[-1].item():%Y-%m-%dT%H:%M:%S}  # for a record that has ended; otherwise "now" is the clock',
+        f'# as_of: {shape.timeline.times[-1].item():%Y-%m-%dT%H:%M:%S}  # for a record that has ended; otherwise "now" is the clock',
     ]
     return "\n".join(lines) + "\n"
 
