@@ -180,6 +180,12 @@ def test_flags_name_gaps_stuck_and_interpolated_stretches_and_short_series(load)
     assert not record.findings
 
 
+def test_increments_taken_for_cumulative_values_are_pointed_out(load):
+    increments = np.random.default_rng(0).exponential(5, 120).round(1)
+    record = load({"wrong": increments, "right": increments.cumsum(), "still": creep() - 500 - 2 * np.arange(120)})
+    assert found(record, "like increments") == [("wrong", 0)]
+
+
 def test_a_long_record_merges_its_findings(load):
     values = np.random.default_rng(0).normal(0, 1, 60_000).round(2)
     values[50::50] += 100

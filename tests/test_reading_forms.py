@@ -104,7 +104,7 @@ def test_a_workbook_with_a_named_sheet(tmp_path, suffix):
         table.assign(NO=0).to_excel(book, sheet_name="raw", index=False)
         table.to_excel(book, sheet_name="checked", index=False, startrow=2, startcol=1)
     assert_holds(read(path, sheet="checked", **SITE), table)
-    with pytest.raises(InputError, match="raw, checked all hold readings. Choose with `sheet`"):
+    with pytest.raises(InputError, match=r"raw, checked all hold readings\. Choose with `sheet`"):
         read(path, **SITE)
     with pytest.raises(InputError, match="Did you mean 'checked'"):
         read(path, sheet="cheked", **SITE)
@@ -149,6 +149,20 @@ def test_a_row_for_each_reading(tmp_path, named):
     record = read(path, **SITE, **named)
     assert_holds(record, table)
     assert not record.findings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#,date,mm\n#1,2020-01-01,1\n#1,2020-01-02,2\n#1,2020-01-03,3\n#,date,mm\nChecked by Ann\n",
+        "point,date,mm\n#1,2020-01-01,1\n#1,2020-01-02,2\n#1,2020-01-03,3\n#1,#2020-01-04,9\n",
+        "#,20200101,20200102,20200103\n#1,1,2,3\n\nChecked by Ann\n",
+    ],
+)
+def test_remarks_are_not_points_or_readings(tmp_path, text):
+    (path := tmp_path / "site.csv").write_text(text)
+    record = read(path, points="all", point_column=text.partition(",")[0])
+    assert (record.points, record.displacement.values.tolist()) == (("#1",), [[1, 2, 3]])
 
 
 def test_points_read_minutes_apart_stay_packed_and_their_rain_counts_once(tmp_path):

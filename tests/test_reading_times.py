@@ -29,8 +29,18 @@ def test_months(times_of, pattern):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["%Y-%m-%dT%H:%M", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M %p", "%Y%m%d%H%M", "%Y%m%dT%H%M%S", "%Y年%m月%d日%H时%M分", "%d/%m/%Y %Hh%M", '"%a, %b %d, %Y %H:%M"', "%y-%m-%d %H:%M"],
-)  # fmt: skip
+    [
+        "%Y-%m-%dT%H:%M",
+        "%d/%m/%Y %H:%M:%S",
+        "%m/%d/%y %I:%M %p",
+        "%Y%m%d%H%M",
+        "%Y%m%dT%H%M%S",
+        "%Y年%m月%d日%H时%M分",
+        "%d/%m/%Y %Hh%M",
+        '"%a, %b %d, %Y %H:%M"',
+        "%y-%m-%d %H:%M",
+    ],
+)
 def test_clock_times(times_of, pattern):
     order = {"date_order": "year-first"} if pattern.startswith("%y") else {}
     assert times_of([time.strftime(pattern) for time in HOURS], **order) == list(HOURS)
@@ -71,7 +81,7 @@ def test_months_typed_as_numbers_are_never_misread(times_of, start, direction):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([2006.11, 2006.12, 2007.3, 2007.12, 2008.1, 2009.3][:2] + [2007.3, 2008.1, 2009.3], "January or October"),
+        ([2006.11, 2006.12, 2007.3, 2008.1, 2009.3], "January or October"),
         ([2007.2, 2007.3, 2007.4], "year.month or decimal-year"),
         (["2007.10", "2007.20", "2007.30", "2007.11"], "year.month or decimal-year"),
         (["Jan-07", "Jan-08", "Jan-09", "Jan-10"], "a day without a year"),

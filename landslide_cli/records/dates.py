@@ -5,6 +5,7 @@ import unicodedata
 from datetime import date
 
 ORDERS = ("day-first", "month-first", "year-first")
+COMMENT = ("#", "%", "//")
 UNFIT = -(10**9)
 EPOCH = date(1970, 1, 1).toordinal()
 MONTH_NAMES = (
@@ -52,7 +53,7 @@ def days_of(text: str) -> tuple[int, int, int]:
     tokens = re.findall(r"[0-9]+|[^\W\d_]+", text.casefold())
     digits = [token for token in tokens if token.isascii() and token.isdigit()]
     named = [MONTHS.get(token, 0) for token in tokens if token not in digits and not FILLER.fullmatch(token)]
-    if len(text) > 40 or len(named) > 1 or 0 in named:
+    if len(text) > 40 or text.startswith(COMMENT) or len(named) > 1 or 0 in named:
         return UNFIT, UNFIT, UNFIT
     numbers, sure = [int(each) for each in digits], UNFIT
     match "".join("y" if len(each) == 4 else "n" if len(each) <= 2 else str(len(each)) for each in digits), named:

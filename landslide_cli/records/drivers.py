@@ -18,14 +18,14 @@ from landslide_cli.records.shapes import Shape
 from landslide_cli.records.spikes import Spikes, find_spikes, withdraw_spikes
 from landslide_cli.records.timeline import Timeline
 
-# Dry rows may be left blank only in a table that is read about daily or more often.
-DAILY = 1.5
+# Dry rows may be left blank only in a table that is read about daily or more often, and not for years on end.
+DAILY, LONGEST_DROUGHT = 1.5, 180
 
 
 def read_driver(
     shape: Shape, name: str, given: DriverSettings, value: int | None, edits: Edits, planned: bool = False
 ) -> Driver:
-    """`value` is the column of numbers in a table with a row for each reading. `planned` values are taken as they are."""
+    """`value` is the column of numbers, if there is a row for each reading. `planned` values are not cleaned."""
     table, log, amounts = shape.table, shape.log, given.kind in AMOUNTS
     parts, unit = [], ""
     for column in given.column or [name]:
@@ -34,7 +34,7 @@ def read_driver(
         )
         if shape.dated and not as_rows:
             raise InputError(
-                f"{table.path}: a table with a row for each point has no column for {name!r}. Give the driver its own `file`."
+                f"{table.path}: its rows are points, and none is {name!r}. Give the driver its own `file`."
             )
         if as_rows and shape.long and value is None:
             raise InputError(f"{table.path}: set data.value to the column that holds the numbers of {name!r}.")
@@ -77,12 +77,12 @@ def read_column(shape: Shape, column: int, name: str, unit: str, given: DriverSe
     if given.kind in AMOUNTS and given.blank != "missing" and given.quantity != "total" and not given.restarts:
         blank = np.isnan(values) if found.blank is None else found.blank
         blank[found.unreadable] = False
-        if given.blank == "dry" or (not shape.long and dry_when_blank(values, blank, shape.timeline)):
+        if given.blank == "dry":
             values = np.where(blank, 0, values)
-            if not given.blank:
-                shape.log.note(
-                    f"{name} has many blanks and no zeros, so its blanks were read as dry. Set `blank: missing` if they are not."
-                )
+        elif not shape.long and len(dry := dry_rows(values, blank, shape.timeline)):
+            values = values.copy()
+            values[dry] = 0
+            shape.log.note(f"{name} has no zeros, so its blanks were read as dry. If not, set `blank: missing`.")
     if not shape.long:
         return shape.from_columns(values[None].copy(), [name])
     values, series = values[shape.timeline.order], np.zeros(len(shape.timeline.order), int)
@@ -103,11 +103,15 @@ def read_column(shape: Shape, column: int, name: str, unit: str, given: DriverSe
     return shape.from_rows(series, shape.timeline.slots, values, [name], quiet=True)
 
 
-def dry_when_blank(values: Array, blank: Array, timeline: Timeline) -> bool:
-    blank, times = timeline.arrange(blank), timeline.times
-    if np.count_nonzero(blank) < 0.2 * len(blank) or (values == 0).any() or len(times) < 10:
-        return False
-    return bool(np.median(np.diff(times) / DAY) <= DAILY and len(packing.runs(blank[None])[0]) >= 4)
+def dry_rows(values: Array, blank: Array, timeline: Timeline) -> Array:
+    """The blank rows of a column in which only rain was written down."""
+    if np.count_nonzero(blank) < 0.2 * len(blank) or (values == 0).any() or len(timeline.times) < 10:
+        return np.zeros(0, int)
+    blank, times = timeline.arrange(blank), timeline.arrange(timeline.stamps)
+    _, first, length = packing.runs(blank[None])
+    brief = (times[first + length - 1] - times[first]) / DAY <= LONGEST_DROUGHT
+    likely = len(first) >= 4 and np.median(np.diff(timeline.times) / DAY) <= DAILY
+    return timeline.order[blank][brief.repeat(length) & likely]
 
 
 def falling_share(amounts: Array) -> float:
@@ -150,7 +154,10 @@ def as_amounts(readings: Readings, name: str, given: DriverSettings, unit: str, 
         # After a hole in the record, a rate holds for one usual row, not for the whole hole.
         usual = np.append(spans[0], spans[:-1])
         factor = np.where(spans > 3 * usual, usual, spans) / DAYS[per]
-        values *= 1 if per == "month" and 0.9 < np.median(factor) < 1.1 else factor.take(readings.rows[0], mode="clip")
+        # Millimetres a day, in daily rows, are simply each row's rain.
+        if not 0.9 < np.median(factor) < 1.1:
+            values *= factor.take(readings.rows[0], mode="clip")
+            log.note("" if given.unit else f"{name}: read as a rate in {unit}. Set `quantity: amount` if it is not.")
     return readings
 
 

@@ -40,6 +40,8 @@ def flags(record: Record, step: Step) -> list[Finding]:
         flag_jumps(standing, labels, "mm", log)
         flag_flat(standing, labels, step, "a still slope or a stuck sensor", log)
         flag_smooth(standing, labels, log)
+        if len(record.points) <= MANY_POINTS:
+            flag_increments(standing, labels, log)
     for driver in record.drivers:
         if len(driver.readings.times):
             flag_driver(driver, step, log)
@@ -175,6 +177,24 @@ def flag_smooth(readings: Readings, labels: Sequence[str], log: Log) -> None:
         known=known,
         ends=ends,
     )
+
+
+def flag_increments(readings: Readings, labels: Sequence[str], log: Log) -> None:
+    """Cumulative displacement does not keep to one side of zero and fall back to it again and again."""
+    for index in range(len(labels)):
+        times, values, _ = readings.series(index)
+        if len(values) < 2 * ENOUGH_READINGS:
+            continue
+        values = values * np.sign(values.sum())
+        high = np.quantile(values, 0.95)
+        # Of the readings that are clearly high or clearly near zero, how often a low one follows a high one.
+        sides = (values > high / 2)[(values > high / 2) | (values < high / 8)]
+        falls = np.count_nonzero(sides[:-1] & ~sides[1:])
+        if falls >= 4 and values.min() > -high / 8 and len(np.unique(values)) >= ENOUGH_READINGS:
+            detail = (
+                f"it falls back to about zero {falls:,} times; if it is not cumulative, set `quantity` or `restarts`"
+            )
+            log.add("like increments", detail, KEPT, labels, index, times[:1], known=times[-1:], ends=times[-1:])
 
 
 def flag_filled(readings: Readings, driver: Driver, log: Log) -> None:

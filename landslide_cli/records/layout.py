@@ -6,12 +6,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
-from landslide_cli.records.dates import is_date
+from landslide_cli.records.dates import COMMENT, is_date
 from landslide_cli.records.headers import role_of, split_unit, unit_in, words
 from landslide_cli.records.numbers import MISSING, NUMBER, proven_marks, tidy
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-COMMENT = ("#", "%", "//")
 BLANK, WORD, VALUE, DATE = range(4)
 HEAD_LINES, ROWS_SEEN, COLUMNS_SEEN = 260, 24, 48
 CLOCK = re.compile(r"\d\d?[:h]\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?", re.IGNORECASE)
@@ -38,6 +37,7 @@ class Layout:
 
 def find_separator(lines: list[str]) -> str:
     body = [line.strip(" ") for line in lines if re.search(r"\d", line) and not line.lstrip().startswith(COMMENT)]
+    body = body or [line for line in lines if line.strip()]
     body = [re.sub(r'"[^"]*"', "q", line[:2_000]) for line in body[-40:]]
     for separator in "\t;|,":
         holding = [line for line in body if separator in line]
@@ -97,7 +97,7 @@ def dated_columns(row: list[str], below: list[str]) -> list[int]:
 
 def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced: bool = False) -> Layout | None:
     """None if the rows hold no readings. `wanted` are names, as `words`; `header` is a row, or -1 for none."""
-    comment = [bool(row) and row[0].startswith(COMMENT) for row in rows]
+    comment = [is_comment(row, spaced) for row in rows]
     kinds: list[list[int]] = []
     body: list[int] = []
     for n, row in enumerate(rows):
@@ -159,6 +159,12 @@ def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced:
     return with_decimal(
         Layout(names, units, start, sample, key, hits=max(likeness(n)[0] for n in range(max(header - 1, 0), start)))
     )
+
+
+def is_comment(row: list[str], spaced: bool) -> bool:
+    """A first column may be headed "#", and hold points such as "#3"."""
+    named = not spaced and any(row[1:]) and re.fullmatch(r"#\d{0,3}", row[0])
+    return bool(row) and row[0].startswith(COMMENT) and not named
 
 
 def uncommented(row: list[str]) -> list[str]:

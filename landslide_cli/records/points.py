@@ -39,14 +39,14 @@ def numeric_columns(shape: Shape, taken: Collection[int]) -> list[int]:
 
 
 def choose_points(shape: Shape, data: Data, taken: Collection[int]) -> list[Choice]:
-    """`taken` are the series that drivers use. A point that is named keeps its settings, whatever pattern also fits it."""
+    """`taken` are the series that drivers use. A named point keeps its settings, whatever patterns fit it."""
     names, wide = shape.series, not shape.long and not shape.dated
     named: dict[str, Choice] = {}
     for name, point in data.points.items():
         if wide and (point.east or data.east):
             parts = [getattr(point if point.east else data, part) for part in ("east", "north", "up")]
             named[name] = Choice(name, tuple(names.find(part, f"data.points.{name}") for part in parts if part), point)
-        elif point.column or name in names.names or not (name == "all" or set(name) & set("*?[")):
+        elif point.column or not (name == "all" or set(name) & set("*?[")) or name in names.names:
             unnamed = not shape.table.layout.named and len(names.names) == 2 and len(data.points) == 1
             found = (1,) if unnamed else tuple(names.find(each, "data.points") for each in point.column or [name])
             named[name] = Choice(name, found, point)
@@ -65,9 +65,7 @@ def choose_points(shape: Shape, data: Data, taken: Collection[int]) -> list[Choi
             and name == "all"
             and (others := [n for n in fitting if n not in used and role_of(names.names[n]) in NOT_POINTS])
         ):
-            shape.log.note(
-                f"`points: all` leaves out {listed([names.names[n] for n in others])}: the header suggests another role."
-            )
+            shape.log.note(f"`points: all` leaves out {listed([names.names[n] for n in others])}, by its header.")
             fitting = sorted(set(fitting) - set(others))
         if not fitting:
             raise names.absent(name, "data.points")
@@ -93,7 +91,7 @@ def value_columns(shape: Shape, data: Data, taken: Collection[int]) -> list[int]
     if len(options) != 1:
         held = listed([names.names[n] for n in options]) or "none"
         raise InputError(
-            f"{names.place}: set data.value, or data.east and data.north, to say what to read. Columns of numbers: {held}."
+            f"{names.place}: set data.value, or east and north, to say what to read. Columns of numbers: {held}."
         )
     return options
 
@@ -172,7 +170,7 @@ def unit_of(shape: Shape, measure: Data, column: int, labels: Sequence[str]) -> 
     unit = measure.unit or standard_unit(header) or "mm"
     if header and not measure.unit and not standard_unit(header):
         raise InputError(
-            f"{shape.table.path}: {name!r} is in {header}, which is not a length. Set its unit, or leave it out of data.points."
+            f"{shape.table.path}: {name!r} is in {header}, which is not a length. Set its unit, or leave it out."
         )
     if header and unit != "mm" and not measure.unit:
         shape.log.note(f"{listed(labels)}: read as {unit}, as the file's header says. Set `unit` if that is wrong.")
@@ -192,7 +190,7 @@ def project(
     first = vectors[:, :, :1].copy()
     if not stated and (np.abs(first) >= 100).any():
         raise InputError(
-            f"data.unit: the components of {labels[0]} look like coordinates, and the file gives no unit. Set it, such as m."
+            f"data.unit: the components of {labels[0]} look like coordinates, but have no unit. Set it, such as m."
         )
     # Rounding to a micrometre takes out what float arithmetic leaves of a coordinate's millions.
     vectors = np.round(vectors - first, 3)

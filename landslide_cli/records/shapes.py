@@ -1,6 +1,7 @@
 """The three shapes of a table (a column for each point, a row for each reading, a row for each point) as series."""
 
 from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from landslide_cli.records.layout import WORD, Layout, kind_of
 from landslide_cli.records.numbers import Doubt, Numbers, read_numbers
 from landslide_cli.records.record import Readings
 from landslide_cli.records.table import Table
-from landslide_cli.records.timeline import MISALIGNED, read_timeline, time_columns
+from landslide_cli.records.timeline import MISALIGNED, read_timeline, time_columns, with_numbers
 from landslide_cli.records.times import NOT_A_TIME, all_iso
 
 
@@ -64,6 +65,26 @@ class Shape:
             self.codes = np.arange(len(table.columns[0]), dtype=np.int32)
             self.series = Names([str(row + 1) for row in self.codes], str(table.path), "point")
         self.timeline = read_timeline(table, given, self.time_columns, self.codes if self.long else None, log)
+        if self.long or self.dated:
+            self.forget_remarks()
+
+    def forget_remarks(self) -> None:
+        """A footer or a repeated header has words where the names are, but is not a point."""
+        table = self.table
+        if self.dated:
+            remarks = np.flatnonzero(np.isnan(self.numbers(self.dated[0], "").values) | (self.codes < 0))
+            holding = with_numbers(table, remarks)
+            details = [f"{table.place(row)} names no point" for row in holding[self.codes[holding] < 0]]
+            times = np.full(len(details), NOT_A_TIME)
+            self.log.add("unreadable row", details.__getitem__, "left out", ["points"], 0, times)
+            remarks = np.setdiff1d(remarks, holding)
+        else:
+            remarks = np.flatnonzero(np.isnat(self.timeline.stamps))
+        if len(remarks):
+            self.codes[remarks] = -1
+            real = np.bincount(self.codes + 1, minlength=len(self.series.names) + 1)[1:] > 0
+            self.codes = np.append(np.cumsum(real) - 1, -1).astype(np.int32)[self.codes]
+            self.series = Names(list(compress(self.series.names, real)), str(table.path), "point")
 
     def numbers(self, column: int, unit: str) -> Numbers:
         table = self.table

@@ -24,7 +24,7 @@ class Spikes(NamedTuple):
 
 
 def find_spikes(readings: Readings, jumps: Jumps, longest: int = LONGEST) -> Spikes:
-    """Readings beyond both the one before their jump and the one that came back, so never part of a one-way movement."""
+    """Readings beyond both the one before their jump and the one that came back: never a one-way movement."""
     series, place, sigma = jumps.series, jumps.place, jumps.sigma[:, None]
     values, ticks = around(readings, series, place[:, None] + np.arange(-2, LONGEST + 2))
     # From here on, the jump is upwards and starts from zero at column 0.

@@ -79,7 +79,7 @@ class Table:
         return f"line {row + self.first_line}"
 
     def read(self, times: Collection[int], iso: bool, names: int | None, keep_words: Collection[int] = ()) -> None:
-        """The `times` stay text unless all are `iso`, and so do the `names`. In `keep_words`, only blanks are missing."""
+        """`names` stay text, and so do `times` unless all are `iso`. In `keep_words`, only blanks are missing."""
         text = self.text = {*times, *([] if names is None else [names])}
         if self.sheets:
             self.columns |= {n: self.columns[n].map(cell_text).replace("", None).astype(object) for n in text}

@@ -6,13 +6,15 @@ from datetime import tzinfo
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from landslide_cli.config.data import Format
 from landslide_cli.errors import InputError
 from landslide_cli.methods.series import Array
+from landslide_cli.records.dates import COMMENT
 from landslide_cli.records.findings import Log
 from landslide_cli.records.headers import role_of, words
-from landslide_cli.records.layout import CLOCK, COMMENT, DATE, DATE_PREFIX, kind_of
+from landslide_cli.records.layout import CLOCK, DATE, DATE_PREFIX, kind_of
 from landslide_cli.records.numbered_times import TimeDoubt
 from landslide_cli.records.numbers import read_numbers
 from landslide_cli.records.table import Table
@@ -114,7 +116,8 @@ def read_timeline(table: Table, given: Format, columns: list[int], points: Array
     def leave_out(rows: Array, fault: str, settings: str, placed: bool = False) -> None:
         def detail(index: int) -> str:
             cell = cells[rows[index]]
-            return f"{table.place(rows[index])} {fault.format(repr(str(cell)[:60]) if cell == cell and cell is not None else 'nothing')}"
+            shown = "nothing" if pd.isna(cell) else repr(str(cell)[:60])
+            return f"{table.place(rows[index])} {fault.format(shown)}"
 
         if len(untimed) == len(stamps) or len(rows) > max((len(stamps) - len(untimed)) // 2, 3):
             first = f"{detail(0)}, like {len(rows):,} rows in all" if len(rows) else f"{header!r} holds no times"
@@ -141,7 +144,7 @@ def with_numbers(table: Table, rows: Array) -> Array:
     if not len(rows):
         return rows
     holding = np.zeros(len(rows), bool)
-    for n, column in list(table.columns.items())[:200]:
+    for n, column in list(table.columns.items())[:1_000]:
         if n not in table.text:
             holding |= ~np.isnan(read_numbers(column.iloc[rows], table.layout.decimal or ".").values)
     rows = rows[holding]

@@ -52,7 +52,7 @@ def stack_sheets(path: Path, sheets: dict[str, list[list[Any]]], given: Format, 
         layouts = yearly if len(yearly) > 1 else {name: each for name, each in layouts.items() if each.hits == most}
         if len(layouts) > 1 >= len(yearly):
             raise InputError(
-                f"{path}: the sheets {', '.join(layouts)} all hold readings. Choose with `sheet`: a name, a list or all."
+                f"{path}: the sheets {', '.join(layouts)} all hold readings. Choose with `sheet`: names, or all."
             )
     merged = Layout(**vars(next(iter(layouts.values()))))
     merged.names, merged.units, merged.dated = [], [], []

@@ -39,11 +39,11 @@ def init(path: str | Path, settings: Iterable[str] = ()) -> str:
         *(f"  {key}: {text(value)}" for key, value in given.items()),
         *(f"  {key}: {text(value)}  # guess: {DOUBTS[key]}" for key, value in guessed.items()),
     ]
-    names = shape.table.layout.names
+    names, (first, last) = shape.table.layout.names, shape.timeline.times[[0, -1]].tolist()
     if shape.time_columns and shape.table.layout.named and "time" not in given:
         timed = [names[n] for n in shape.time_columns]
         lines += [
-            f"  time: {text(timed if len(timed) > 1 else timed[0])}  # guess: {shape.timeline.times[0].item():%Y-%m-%d} to {shape.timeline.times[-1].item():%Y-%m-%d}"
+            f"  time: {text(timed if len(timed) > 1 else timed[0])}  # guess: {first:%Y-%m-%d} to {last:%Y-%m-%d}"
         ] * all(timed)
     columns = [] if shape.dated or is_tenv3(shape.table) else guess_columns(shape)
     lines += row_points(shape, columns) if shape.dated or shape.long else column_points(shape, columns)
@@ -63,7 +63,7 @@ def init(path: str | Path, settings: Iterable[str] = ()) -> str:
     lines += [
         f"step: {step}  # guess: the usual time between readings",
         f"horizon: {horizon}  # steps to forecast: {step.span(horizon)}",
-        f'# as_of: {shape.timeline.times[-1].item():%Y-%m-%dT%H:%M:%S}  # for a record that has ended; otherwise "now" is the clock',
+        f'# as_of: {last:%Y-%m-%dT%H:%M:%S}  # for a record that has ended; otherwise "now" is the clock',
     ]
     return "\n".join(lines) + "\n"
 
