@@ -165,6 +165,13 @@ def test_remarks_are_not_points_or_readings(tmp_path, text):
     assert (record.points, record.displacement.values.tolist()) == (("#1",), [[1, 2, 3]])
 
 
+def test_a_name_like_a_number_stays_text_far_down_a_long_table(tmp_path):
+    times = pd.date_range("2020-01-01", periods=200_000, freq="min").astype(str)
+    rows = [f"{time},top,1\n" for time in times[:300]] + [f"{time},012,1\n" for time in times]
+    (path := tmp_path / "long.csv").write_text("date,point,mm\n" + "".join(rows))
+    assert read(path, points="all").points == ("top", "012")
+
+
 def test_points_read_minutes_apart_stay_packed_and_their_rain_counts_once(tmp_path):
     table = survey()
     rows = [table.assign(date=table.date + pd.Timedelta(minutes=n), point=f"P{n}") for n in range(30)]

@@ -42,8 +42,8 @@ def numbered_times(cells: Array, given: Format, header: str) -> tuple[Array, str
     numbers[others] = pd.to_numeric(
         np.array([cell.replace(",", ".") for cell in cells[others]], object), errors="coerce"
     )
-    known = np.flatnonzero(np.isfinite(numbers))
-    numbers[np.isinf(numbers)] = np.nan
+    numbers[np.abs(numbers) > 1e15] = np.nan
+    known = np.flatnonzero(~np.isnan(numbers))
     if given.time_format not in (None, *FORMATS):
         raise TimeDoubt(
             0, f"cannot be read: time_format is a pattern such as '%d.%m.%Y', or one of {', '.join(FORMATS)}"

@@ -130,7 +130,7 @@ def guess_step(shape: Shape) -> Step:
     times = shape.timeline.times
     if shape.long:
         codes = shape.codes[shape.timeline.order]
-        times = times[np.unique(shape.timeline.slots[codes == np.bincount(codes).argmax()])]
+        times = times[np.unique(shape.timeline.slots[codes == np.bincount(codes[codes >= 0], minlength=1).argmax()])]
     days = float(np.median(np.diff(times[-100:]) / DAY)) if len(times) > 1 else 1.0
     unit = next(
         (unit for unit in ("year", "month", "day", "hour", "minute") if days > 0.85 * Step(1, unit).days), "second"

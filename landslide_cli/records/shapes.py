@@ -50,6 +50,8 @@ class Shape:
         self.dated = table.layout.dated
         self.long = point_column is not None and not self.dated
         self.time_columns = [] if self.dated else time_columns(table, given)
+        if point_column in self.time_columns:
+            raise InputError(f"{table.path}: one column cannot hold both times and names. Check time and point_column.")
         plain = len(self.time_columns) == 1 and not given.time_format and not given.elapsed
         table.read(
             self.time_columns, plain and all_iso(table.layout.cells(self.time_columns[0])), point_column, amounts

@@ -21,6 +21,7 @@ from landslide_cli.records.layout import (
     HEAD_LINES,
     SEPARATORS,
     VALUE,
+    WORD,
     Layout,
     find_layout,
     find_separator,
@@ -88,30 +89,12 @@ class Table:
         # Where spaces separate, a blank cell shifts the rest, and shows only as a last cell that is absent.
         counted = spaced and any(len(row) == width and kind_of(row[-1]) >= VALUE for row in self.layout.sample[:20])
         literal = {*text, *keep_words, *([width - 1] if counted else [])}
-        absent = [spelling for word in MISSING for spelling in {word, word.upper(), word.title()}] + ["NaN"]
-        # One spare column catches rows that have too many cells.
-        numbered = self.separator.join(map(str, range(width + 1))).encode() + b"\n"
-        try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                frame = pd.read_csv(
-                    io.BufferedReader(Joined(numbered, self.body)),
-                    sep=r"\s+" if spaced else self.separator,
-                    usecols=range(width + 1),
-                    index_col=False,
-                    dtype={str(n): str if n == names else object for n in text if n == names or not iso},
-                    parse_dates=[str(n) for n in times if iso],
-                    date_format="ISO8601",
-                    decimal=self.layout.decimal if self.layout.decimal == "," != self.separator else ".",
-                    na_values={str(n): [""] if n in literal else absent for n in range(width + 1)},
-                    keep_default_na=False,
-                    skip_blank_lines=False,
-                    skipinitialspace=self.padded,
-                    encoding_errors="replace",
-                )
-        except ValueError as error:
-            found = re.search(r"string starting at row (\d+)", str(error))
-            cause = f", {self.place(int(found[1]) - 1)}: a quote is never closed" if found else f": {error}"
-            raise InputError(f"{self.path}{cause}. Correct the file.") from None
+        parsed, as_text = (list(times), []) if iso else ([], list(times))
+        # Asking pandas for text is slower than letting it find text, so ask only if names could pass for numbers.
+        worded = names is None or all(kind_of(cell) == WORD for cell in self.layout.cells(names))
+        frame = self.parse(parsed, as_text if worded else [*as_text, names], literal)
+        if worded and names is not None and frame[str(names)].dtype != "str":
+            frame = self.parse(parsed, [*as_text, names], literal)
         self.columns = {n: frame[name] for n, name in enumerate(frame.columns)}
         shifted = ~np.isnan(read_numbers(self.columns.pop(width), ".").values)
         if counted:
@@ -125,6 +108,32 @@ class Table:
         ):
             shifted[-1] = True
         self.shifted, self.body = np.flatnonzero(shifted), b""
+
+    def parse(self, dates: list[int], text: Iterable[int | None], literal: set[int]) -> pd.DataFrame:
+        # One spare column catches rows that have too many cells.
+        columns = range(len(self.layout.names) + 1)
+        header = self.separator.join(map(str, columns)).encode() + b"\n"
+        absent = [spelling for word in MISSING for spelling in {word, word.upper(), word.title()}] + ["NaN"]
+        try:
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                return pd.read_csv(
+                    io.BufferedReader(Joined(header, self.body)),
+                    sep=r"\s+" if self.separator == " " else self.separator,
+                    usecols=columns,
+                    index_col=False,
+                    dtype={str(n): object for n in text},
+                    parse_dates=[str(n) for n in dates],
+                    date_format="ISO8601",
+                    decimal="," if self.layout.decimal == "," != self.separator else ".",
+                    na_values={str(n): [""] if n in literal else absent for n in columns},
+                    keep_default_na=False,
+                    skip_blank_lines=False,
+                    skipinitialspace=self.padded,
+                )
+        except ValueError as error:
+            found = re.search(r"string starting at row (\d+)", str(error))
+            cause = f", {self.place(int(found[1]) - 1)}: a quote is never closed" if found else f": {error}"
+            raise InputError(f"{self.path}{cause}. Correct the file.") from None
 
 
 def open_table(path: Path, given: Format, wanted: Iterable[str] = ()) -> Table:
