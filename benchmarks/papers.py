@@ -29,6 +29,7 @@ from landslide_cli.methods.svr import Search, powers
 ROOT = Path(__file__).resolve().parent.parent
 SEARCH_TARGETS, SVR_TARGETS, POINT_TARGET = {60: 40, 600: 20, 3_000: 12}, {62: 4, 300: 2}, 15
 FOLDS, EPSILON = 5, 0.01
+# Both search within +/- 1.
 PEER = """
 import json, sys, time
 import numpy as np
@@ -36,7 +37,7 @@ from intelelm import MhaElmRegressor
 rows = np.load(sys.argv[1])
 for line in sys.stdin:
     model = MhaElmRegressor(layer_sizes=(10,), act_name="sigmoid", obj_name="RMSE", optim="OriginalGWO",
-                            optim_params={"epoch": 220, "pop_size": 30}, seed=int(line), verbose=False)
+                            optim_params={"epoch": 220, "pop_size": 30}, lb=-1.0, ub=1.0, seed=int(line))
     started = time.process_time()
     model.fit(rows[:, :-1], rows[:, -1])
     seconds = time.process_time() - started

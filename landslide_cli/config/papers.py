@@ -101,8 +101,7 @@ class GwoElm(Elm):
     wolves: int = Field(30, ge=3, le=1_000)
     iterations: int = Field(220, ge=1, le=100_000)
     neurons: int = Field(10, ge=1, le=500)
-    ridge: float = Field(0.5, ge=0)
-    fitness: Literal["held-back", "training"] = "held-back"
+    fitness: Literal["held-back", "training"] = "training"
 
 
 class Coarse(Section):

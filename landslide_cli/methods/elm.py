@@ -3,6 +3,8 @@
 A hidden layer is (neuron, input + 1): each neuron's input weights, then its bias.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from landslide_cli.methods.series import Array
@@ -11,9 +13,12 @@ from landslide_cli.methods.wolves import hunt
 ACTIVATIONS = ("sigmoid", "rbf", "sine")
 REWEIGHTINGS = 3
 # Hidden values scored in one go: few enough to stay in the processor's cache.
-CACHED_VALUES = 100_000
-# Single precision cannot tell directions weaker than this from rounding, so a search must not lean on them.
-JITTER = 3e-7
+CACHED_VALUES = 120_000
+# Single precision cannot tell a direction weaker than this share of a neuron's energy from rounding, and a search
+# would lean on the rounding.
+JITTER = 2e-6
+# A penalty this heavy is as good as a constraint.
+STIFF = 1e4
 
 
 def activate(sums: Array, activation: str) -> Array:
@@ -60,69 +65,74 @@ def output(hidden: Array, weights: Array) -> Array:
 
 
 class Moments:
-    """The sums of products of (hidden values, one, target) over some rows, for each wolf of a pack."""
+    """The sums of products of (hidden values, one, target) over some rows, for each wolf of a pack.
+
+    The sigmoid is (1 + tanh(z / 2)) / 2, and its hidden values here are that tanh: quicker, and centred, which keeps
+    more digits in single precision.
+    """
 
     def __init__(self, inputs: Array, target: Array, wolves: int, neurons: int, activation: str) -> None:
         rows, self.neurons, self.activation = len(target), neurons, activation
         self.inputs = np.vstack([inputs.T, np.ones(rows)]).astype(np.float32, order="C")
-        group = int(np.clip(CACHED_VALUES // (rows * neurons), 1, wolves))
-        self.groups = [slice(first, min(first + group, wolves)) for first in range(0, wolves, group)]
-        # Neurons first, so that the values to activate are one block.
-        self.values = np.empty((neurons + 2, group, rows), np.float32)
-        self.values[-2], self.values[-1] = 1, target
-        self.products = np.empty((wolves, neurons, neurons + 2), np.float32)
-        self.sums = np.empty((wolves, neurons + 2, neurons + 2))
+        self.inputs /= 2 if activation == "sigmoid" else 1
+        products = np.empty((wolves, neurons + 2, neurons), np.float32)
+        size = int(np.clip(CACHED_VALUES // (rows * neurons), 1, wolves))
+        buffers, self.groups = dict[int, Array](), []
+        for first in range(0, wolves, size):
+            count = min(size, wolves - first)
+            if count not in buffers:
+                # Neurons first, so that all the values to activate are one block.
+                buffers[count] = np.ones((neurons + 2, count, rows), np.float32)
+                buffers[count][-1] = target
+            group, by_wolf = slice(first, first + count), buffers[count].transpose(1, 0, 2)
+            hidden = buffers[count][:-2].reshape(-1, rows)
+            self.groups.append((group, hidden, by_wolf, by_wolf[:, :-2].mT, products[group]))
+        self.energies = products.reshape(wolves, -1)[:, : neurons**2 : neurons + 1]
+        self.products, self.sums = products, np.empty((wolves, neurons + 2, neurons + 2))
         self.sums[:, -2:, -2:] = [[rows, target.sum()], [target.sum(), target @ target]]
-        # The sigmoid is (1 + tanh(z / 2)) / 2. Summing the centred tanh keeps more digits, and is put right after.
-        self.back = np.eye(neurons + 2)
-        if activation == "sigmoid":
-            self.inputs /= 2
-            self.back[:neurons] /= 2
-            self.back[:neurons, -2] = 0.5
-        self.forth = self.back.T.copy()
 
     def __call__(self, pack: Array) -> Array:
-        layers = pack.reshape(len(pack), self.neurons, -1)
-        for group in self.groups:
-            values = self.values[:, : group.stop - group.start]
-            hidden, by_wolf = values[:-2], values.transpose(1, 0, 2)
-            np.matmul(layers[group], self.inputs, out=by_wolf[:, :-2])
+        layers = pack.reshape(len(pack), self.neurons, -1).transpose(1, 0, 2)
+        for group, hidden, left, right, products in self.groups:
+            np.matmul(layers[:, group].reshape(len(hidden), -1), self.inputs, out=hidden)
             if self.activation == "sigmoid":
                 np.tanh(hidden, out=hidden)
             else:
                 hidden[:] = activate(hidden, self.activation)
-            np.matmul(by_wolf[:, :-2], by_wolf.mT, out=self.products[group])
-        self.sums[:, :-2] = self.products
-        self.sums[:, -2:, :-2] = self.products[..., -2:].mT
-        return self.back @ self.sums @ self.forth
+            np.matmul(left, right, out=products)
+        self.energies *= 1 + JITTER
+        self.sums[..., :-2] = self.products
+        self.sums[:, :-2, -2:] = self.sums[:, -2:, :-2].mT
+        return self.sums
 
 
 class PackError:
-    """The RMSE that each wolf's hidden layer gives: on the rows it was fitted to, or on `held_back` later ones."""
+    """The RMSE that each wolf's hidden layer gives: on `held_back` later rows or, with any ridge
+    penalty added, on the rows it was fitted to."""
 
     def __init__(
         self, inputs: Array, target: Array, wolves: int, neurons: int, activation: str, ridge: float, held_back: int
     ) -> None:
-        fitted = len(target) - held_back
+        fitted, halved = len(target) - held_back, activation == "sigmoid"
         self.rows = held_back or fitted
         self.fit = Moments(inputs[:fitted], target[:fitted], wolves, neurons, activation)
         self.later = Moments(inputs[fitted:], target[fitted:], wolves, neurons, activation) if held_back else None
-        # An endless penalty on the intercept is the paper's network, which has none.
-        self.penalty = np.diag([ridge] * neurons + [0 if ridge else 1e30, 0]) + JITTER * fitted * np.eye(neurons + 2)
-        self.penalised = bool(ridge)
+        self.penalty = np.diag([ridge * (4 if halved else 1) + 1e-9 * fitted] * neurons + [0, 1e-12])
+        if not ridge:
+            # The paper's network has no intercept. Written with tanh, its intercept is the sum of its weights.
+            excess = np.array([-1.0 * halved] * neurons + [1, 0])
+            self.penalty += STIFF * fitted * np.outer(excess, excess)
 
     def __call__(self, pack: Array) -> Array:
         sums = self.fit(pack)
         system = sums + self.penalty
-        if not self.later and not self.penalised:
-            try:
-                # The last pivot is the length of the residual, so no weights need solving for.
+        if not self.later:
+            # The last pivot is the length of the residual, so no weights need solving for, unless the fit is exact.
+            with suppress(np.linalg.LinAlgError):
                 return np.linalg.cholesky(system)[:, -1, -1] / self.rows**0.5
-            except np.linalg.LinAlgError:
-                pass
         weights = np.full((*sums.shape[:2], 1), -1.0)
         weights[:, :-1] = np.linalg.solve(system[:, :-1, :-1], system[:, :-1, -1:])
-        squares = weights.mT @ (self.later(pack) if self.later else sums) @ weights
+        squares = weights.mT @ (self.later(pack) if self.later else system) @ weights
         return np.sqrt(np.abs(squares[:, 0, 0]) / self.rows)
 
 

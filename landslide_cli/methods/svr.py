@@ -1,6 +1,7 @@
 """Support vector regression by LIBSVM with an RBF kernel (the SVR paper's Eq. 1-5), and its grid search."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,10 @@ EPSILON_SVR, EVEN = 3, np.empty(0)
 
 
 def squared_distances(first: Array, second: Array) -> Array:
-    return np.maximum((first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T, 0)
+    """Exactly zero from a row to itself, as in LIBSVM, whose path to a solution turns on the last digit there."""
+    from scipy.spatial.distance import cdist
+
+    return cdist(first, second, "sqeuclidean")
 
 
 def solve(
@@ -93,13 +97,14 @@ class Search:
 
     def surface(self, costs: Array, gammas: Array, whole: bool) -> Surface:
         """Unless the `whole` surface is wanted, a candidate is dropped once its errors so far exceed the best total."""
-        totals, best = np.zeros((len(costs), len(gammas))), np.inf
-        # The early folds are small and quick, and show where the best is likely to be. The last is the slow one.
-        for fold in range(len(self.folds) - 1):
-            for column, gamma in enumerate(gammas):
-                totals[:, column] += self.score(fold, costs, gamma, np.zeros(len(costs)))
+        folds, best = range(len(self.folds)), np.inf
+        totals = np.column_stack([self.score(0, costs, gamma, np.zeros(len(costs))) for gamma in gammas])
+        # What an earlier grid found sets the bar, and the first fold, which is the quickest, shows where to look.
+        for cost, gamma in () if whole else product(costs, gammas):
+            best = min(best, sum(self.known.get((fold, cost, gamma), np.inf) for fold in folds))
         for column in np.argsort(totals.min(axis=0), kind="stable"):
-            totals[:, column] += self.score(len(self.folds) - 1, costs, gammas[column], best - totals[:, column])
+            for fold in folds[1:]:
+                totals[:, column] += self.score(fold, costs, gammas[column], best - totals[:, column])
             best = best if whole else np.fmin.reduce(totals[:, column], initial=best)
         return Surface(costs, gammas, totals / len(self.folds))
 

@@ -3,8 +3,7 @@
 Each step ahead is predicted straight from the origin. No output is ever fed back, so nothing can run away.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,13 +18,18 @@ from landslide_cli.models.learners import Kernel, Layers, Numbers, Weights
 KNEE = 0.3
 
 
-@dataclass(frozen=True)
-class Cases:
+class Cases(NamedTuple):
     """Origins to forecast from, in a recipe's unit."""
 
     inputs: Array  # (case, step ahead, factor)
     pace: Array  # (case,)
-    trend: Array | None  # (case, step ahead): the trend continued, from the origin's position
+    # By (case, step ahead), from the origin's position. For the periodic target it is the trend continued, and for
+    # the rate it is the movement of earlier years.
+    base: Array
+
+    def doubt(self, movement: Array) -> Array:
+        """What errors are proportional to: they grow with the pace and the movement expected, though more slowly."""
+        return np.sqrt(self.pace[:, None] + np.abs(movement) / np.arange(1, movement.shape[1] + 1))
 
 
 class Recipe(Section):
@@ -61,17 +65,17 @@ class Recipe(Section):
 
     def cases(self, history: History, rows: Array, origins: Array, future: Array) -> Cases:
         """`origins` are places in `rows` of the history. Where `future` drivers are NaN, the usual ones stand in."""
-        course, trend = Course.of(history, self.unit_mm), None
-        if self.target == "periodic":
-            trend = np.empty((len(rows), future.shape[-1]))
+        course, horizon = Course.of(history, self.unit_mm), future.shape[-1]
+        if self.target == "rate":
+            base = course.earlier_years(rows, origins, horizon) * np.arange(1, horizon + 1)
+        else:
+            base = np.empty((len(rows), horizon))
             for row in np.unique(rows):
                 position, ends = course.position[row, course.first[row] :], origins[rows == row] - course.first[row]
-                ahead = extrapolate(
-                    trailing_mean(position, self.window), ends, trend.shape[1], self.window, self.pieces
-                )
-                trend[rows == row] = ahead - position[ends, None]
+                ahead = extrapolate(trailing_mean(position, self.window), ends, horizon, self.window, self.pieces)
+                base[rows == row] = ahead - position[ends, None]
         inputs = self.inputs(course, rows, origins, expected_drivers(history, rows, origins, future))
-        return Cases(inputs, self.pace(course, rows, origins), trend)
+        return Cases(inputs, self.pace(course, rows, origins), base)
 
     def latest(self, history: History) -> Cases:
         rows = np.arange(len(history))
@@ -107,7 +111,7 @@ class Fitted(Section):
     recipe: Recipe
     learner: Layers | Kernel
     readouts: tuple[Readout, ...]
-    reach: Numbers | None = None  # (step ahead, quantile): the bands around the forecast, in paces
+    reach: Numbers | None = None  # (step ahead, quantile): the bands around the forecast, in units of `Cases.doubt`
 
     def outputs(self, cases: Cases) -> Array:
         """The mean rate, or the periodic part, by (case, step ahead). Between two leads, their answers are blended."""
@@ -124,15 +128,19 @@ class Fitted(Section):
         return total
 
     def movement(self, cases: Cases) -> Array:
-        """From each origin, by (case, step ahead)."""
+        """From each origin, by (case, step ahead). Past the last lead, the point moves as it did in earlier years."""
         outputs = self.outputs(cases)
-        return outputs * np.arange(1, outputs.shape[1] + 1) if cases.trend is None else outputs + cases.trend
+        if self.recipe.target == "periodic":
+            return outputs + cases.base
+        steps = np.arange(1, outputs.shape[1] + 1)
+        learned = np.minimum(steps, self.readouts[-1].lead) - 1
+        return (outputs * steps)[:, learned] + (cases.base - cases.base[:, learned])
 
     def forecast(self, history: History) -> Array:
         """Quantiles in mm by (row, horizon, quantile). Past the horizon it was trained for, bands grow in step."""
         assert self.reach is not None
         cases, steps = self.recipe.latest(history), np.arange(1, history.horizon + 1)
         known = np.minimum(steps, len(self.reach))
-        reach = self.reach[known - 1] * (steps / known)[:, None] * cases.pace[:, None, None]
-        quantiles = self.movement(cases)[..., None] + reach
+        reach, movement = self.reach[known - 1] * (steps / known)[:, None], self.movement(cases)
+        quantiles = movement[..., None] + reach * cases.doubt(movement)[..., None]
         return history.restore(quantiles * ratio(np.array(self.recipe.unit_mm), history.unit)[:, None, None])

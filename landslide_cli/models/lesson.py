@@ -17,6 +17,10 @@ from landslide_cli.models.history import History
 from landslide_cli.models.learners import Kernel, Layers, Tuning, tune
 
 FEWEST_ROWS, FEWEST_TO_LEARN = 8, 4
+# On each quantile: held-back rows span only a year or two, and the next year differs more than they do.
+ALLOWANCE = np.array([1.4, 1.15, 1, 1.15, 1.4])
+# A lead is learned only if the record holds this many spans of it. With fewer, earlier years are a better guide.
+SPANS = 5
 # The share of the rows that comes before any whose errors make the bands, and the refits through the rest.
 EARLIER, REFITS = 0.5, 3
 # In a robust fit, the share of targets pulled in at each end, and the share of the rows over which weights halve.
@@ -82,7 +86,7 @@ class Lesson:
             window=window,
             pieces=config.trend.pieces_of(point),
         )
-        self.leads = leads_to(history.horizon)
+        self.leads = [lead for lead in leads_to(history.horizon) if lead * SPANS <= max(age, SPANS)]
         ahead = np.arange(1, self.leads[-1] + 1)
         observed = self.course.observed(self.rows, self.origins, ahead)
         self.inputs = self.recipe.inputs(self.course, self.rows, self.origins, observed)
@@ -125,10 +129,9 @@ class Lesson:
     def fit(self, learner: Layers | Kernel, until: int | None = None, horizon: int | None = None) -> Fitted:
         """Learn from the rows whose answers were known at the step `until`; by default, from all."""
         readouts: list[Readout] = []
-        for lead in leads_to(horizon or self.history.horizon):
+        for lead in self.leads[: len(leads_to(horizon or self.history.horizon))]:
             count = int(np.searchsorted(self.origins, (until or len(self.position) - 1) - lead, side="right"))
-            # A lead with few rows knows less than a shorter one continued.
-            if readouts and count < max(FEWEST_TO_LEARN, min(lead, len(self.origins) / 3)):
+            if readouts and count < FEWEST_TO_LEARN:
                 break
             input_range, target_range, inputs, target = self.scaled(count, lead)
             weight = 0.5 ** (np.linspace(1, 0, count) / HALF_LIFE) if self.settings.robust else None
@@ -137,7 +140,7 @@ class Lesson:
         return Fitted(recipe=self.recipe, learner=learner, readouts=tuple(readouts))
 
     def held_back_errors(self, learner: Layers | Kernel) -> Array:
-        """By (origin, step ahead), in paces: errors from the later origins, of fits to what came before them.
+        """By (origin, step ahead), over the doubt: errors from the later origins, of fits to what came before them.
 
         A driver is given to those forecasts only at the steps ahead for which it is given now.
         """
@@ -148,9 +151,10 @@ class Lesson:
         readings = np.pad(np.where(history.seen[0], self.position, np.nan), (0, len(ahead)), constant_values=np.nan)
         errors = readings[origins[:, None] + ahead] - self.position[origins, None]
         for block in np.array_split(np.arange(len(origins)), REFITS):
-            part = Cases(cases.inputs[block], cases.pace[block], None if cases.trend is None else cases.trend[block])
-            errors[block] -= self.fit(learner, int(origins[block[0]])).movement(part)
-        return errors / cases.pace[:, None]
+            part = Cases(*(each[block] for each in cases))
+            movement = self.fit(learner, int(origins[block[0]])).movement(part)
+            errors[block] = (errors[block] - movement) / part.doubt(movement)
+        return errors
 
     def train(self, whole_surface: bool = False) -> tuple[Fitted, Tuning]:
         settings = self.settings
@@ -159,5 +163,5 @@ class Lesson:
             # Errors on rows that a search has seen would make the bands too narrow.
             blind = self.tune(settings.model_copy(update={"search_rows": "earlier"}))
         errors = self.held_back_errors(blind.learner)
-        reach = bands_around(np.zeros((1, self.history.horizon)), errors[None])[0]
+        reach = bands_around(np.zeros((1, self.history.horizon)), errors[None])[0] * ALLOWANCE
         return self.fit(tuning.learner).model_copy(update={"reach": reach}), tuning

@@ -5,14 +5,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter
 
 from landslide_cli.outputs.forecast_figures import draw_series
 from landslide_cli.outputs.style import BLUE, INK, MUTED, PALE, SERIES, legend, panels, shorten, time_axis
 
+REMARK_INCHES = 0.15
+
 
 def remark(figure: Figure, text: str) -> None:
     """At the foot, so that a figure copied elsewhere still says how it was made."""
+    kept = figure.get_figheight() / (figure.get_figheight() + REMARK_INCHES)
+    figure.set_figheight(figure.get_figheight() + REMARK_INCHES)
+    for axes in figure.axes:
+        left, bottom, width, height = axes.get_position().bounds
+        axes.set_position((left, 1 - (1 - bottom) * kept, width, height * kept))
     figure.text(0.015, 0.05 / figure.get_figheight(), text[0].upper() + text[1:], fontsize=8, color=MUTED, va="bottom")
 
 
@@ -54,7 +61,7 @@ def grey_figure(point: str, table: pd.DataFrame, how: str, cut: float | None) ->
     years = table[(table.period != "overall") & table.factor.isin(overall.factor)]
     figure, (axes,) = panels(f"{point}: grey relational grades", [0.25 * len(overall) + 0.5], legend_rows=1)
     box = axes.get_position()
-    axes.set_position((0.43, box.y0 + 0.2 / figure.get_figheight(), 0.54, box.height - 0.2 / figure.get_figheight()))
+    axes.set_position((0.43, box.y0, 0.54, box.height))
     places = pd.Series(np.arange(len(overall)), overall.factor)
     for chosen, colour, label in ((True, BLUE, "Selected"), (False, PALE, "Not selected")):
         part = overall[overall.selected == chosen]
@@ -141,11 +148,9 @@ def surface_figure(point: str, how: str, search: pd.DataFrame, variants: list[st
     figure, stack = panels(f"{point}: the search for C and gamma", [1.6] * len(variants), legend_rows=1, shared=False)
     for coarse, variant in zip(stack, variants):
         box, part = coarse.get_position(), search[search.variant == variant]
-        coarse.set_position((0.09, box.y0, 0.32, box.height))
+        coarse.set_position((0.09, box.y0, 0.31, box.height))
         coarse.yaxis.set_label_coords(-0.18, 0.5)
-        fine, bar = (
-            figure.add_axes((left, box.y0, width, box.height)) for left, width in ((0.52, 0.32), (0.86, 0.015))
-        )
+        fine, bar = (figure.add_axes((left, box.y0, width, box.height)) for left, width in ((0.5, 0.31), (0.83, 0.015)))
         # The worst corners would take up the whole scale.
         low = max(part.scaled_mse.min(), 1e-12)
         scale = LogNorm(low, np.clip(part.scaled_mse.max(), 1.01 * low, 10 * low), clip=True)
@@ -161,6 +166,6 @@ def surface_figure(point: str, how: str, search: pd.DataFrame, variants: list[st
         figure.colorbar(
             mesh, cax=bar, label="MSE (scaled)", ticks=ticks, format=FuncFormatter(lambda value, _: f"{value:.3g}")
         )
-        bar.yaxis.set_minor_formatter(NullFormatter())
+        bar.minorticks_off()
     remark(figure, how)
     return figure

@@ -18,6 +18,8 @@ from landslide_cli.workflows.decomposition import Parts, TrendTimes, fit_point
 
 # By default the last quarter of a record is the test, up to this many steps. A longer test is thinned to as many rows.
 TEST_SHARE, MOST_TEST_STEPS, MOST_TEST_ROWS = 0.25, 366, 1_000
+# A model is trained for longer than the horizon, for forecasts from a gap or further ahead.
+SAVED_HORIZONS = 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Trial:
         if read[0] > until:
             raise Unfit("it has no readings by train.until")
         self.end = int(read[read <= until][-1])
-        self.history = history_at(site, np.zeros(1, int), np.array([self.end]), config.horizon)
+        self.history = history_at(site, np.zeros(1, int), np.array([self.end]), SAVED_HORIZONS * config.horizon)
         self.lesson = Lesson(self.history, settings, config)
         self.parts = Parts.of(site, self.lesson.recipe.window)
 
