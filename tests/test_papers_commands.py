@@ -1,5 +1,6 @@
 """The papers' commands, and the printed numbers."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from landslide_cli.workflows.decomposition import decompose, fit_trend
 from landslide_cli.workflows.grey import grey_rank
 from landslide_cli.workflows.job import Job
 from landslide_cli.workflows.train import train_elm, train_gwo_elm, train_svr
+from paper import __main__ as paper
 from paper import printed, recomputed
 
 ROOT = Path(__file__).parent.parent
@@ -169,3 +171,16 @@ def test_each_command_writes_and_prints(landslide, write_site, stand_in, tmp_pat
     printout = landslide(command, write_site(stand_in), "--out", tmp_path / "out").stdout
     assert "GPS-6" in printout and ("persistence" in printout) == command.startswith("train")
     assert all((tmp_path / "out" / name).stat().st_size for name in files)
+
+
+def test_the_index_shows_all_seven_tables_and_every_data_figure(monkeypatch, tmp_path):
+    quick = ("models.svr.coarse.step=8", "models.svr.fine.step=4", "backtest.every=12")
+    monkeypatch.setattr(paper, "job_of", lambda name, *overrides: published(name, *overrides, *quick))
+    paper.main([str(tmp_path)], standalone_mode=False)
+    linked = re.findall(r'(?:src|href)="([^#"]+)"', (tmp_path / "index.html").read_text(encoding="utf-8"))
+    assert all((tmp_path / name).stat().st_size for name in linked)
+    for name, tables, figures in (("gwo_elm", range(1, 6), range(5, 19)), ("svr", (1, 2), range(4, 11))):
+        assert {int(number) for number in re.findall(rf"{name}_figure_(\d+)", " ".join(linked))} == set(figures)
+        for number in tables:
+            table = pd.read_csv(tmp_path / "tables" / f"{name}_table_{number}.csv")
+            assert table.notna().all(axis=None) and table.columns.str.startswith("printed").any()

@@ -36,6 +36,15 @@ def hidden_values(layers: Array, inputs: Array, activation: str) -> Array:
     return activate(inputs @ layers[..., :-1].mT + layers[..., None, :, -1], activation)
 
 
+def quantiles(values: Array, levels: float | Array) -> Array:
+    """As `np.quantile`, whose checks take longer than a whole fit to a few dozen rows.
+
+    >>> quantiles(np.array([4.0, 1, 2, 8]), np.array([0.5, 1]))
+    array([3., 8.])
+    """
+    return np.interp(np.multiply(levels, len(values) - 1), np.arange(len(values)), np.sort(values))
+
+
 def output_weights(hidden: Array, target: Array, ridge: float, weight: Array | None = None) -> Array:
     """By (..., neuron + 1), an intercept last. With no ridge and no weights this is Eq. 7, whose intercept is zero."""
     weight = np.ones(len(target)) if weight is None else weight / weight.mean()
@@ -56,7 +65,7 @@ def robust_output_weights(hidden: Array, target: Array, ridge: float, weight: Ar
     weights = output_weights(hidden, target, ridge, weight)
     for _ in range(REWEIGHTINGS):
         miss = np.abs(output(hidden, weights).mean(axis=0) - target)
-        weights = output_weights(hidden, target, ridge, weight / np.maximum(miss, np.median(miss) + 1e-9))
+        weights = output_weights(hidden, target, ridge, weight / np.maximum(miss, quantiles(miss, 0.5) + 1e-9))
     return weights
 
 

@@ -69,7 +69,7 @@ def list_factors(inputs: Inputs, names: tuple[str, ...], kinds: tuple[str, ...],
             if measured[index]
         ]
     found += [{"take": "movement", "steps": steps} for steps in inputs.movement]
-    found += [{"take": "season"}] * inputs.season + [{"take": "pace"}] * inputs.pace
+    found += [{"take": take} for take in ("season", "pace") if getattr(inputs, take)]
     return tuple(map(Factor.model_validate, found))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from landslide_cli.config import Config
 from landslide_cli.config.papers import Elm, Svr
 from landslide_cli.methods import grey
+from landslide_cli.methods.elm import quantiles
 from landslide_cli.methods.series import Array
 from landslide_cli.methods.trend import default_window, trailing_mean
 from landslide_cli.models.bands import PAST_ORIGINS, bands_around
@@ -117,7 +118,7 @@ class Lesson:
     def scaled(self, count: int, lead: int) -> tuple[Range, Range, Array, Array]:
         inputs, target = self.inputs[:count, lead - 1], self.targets[:count, lead - 1]
         if self.settings.robust:
-            target = target.clip(*np.quantile(target, [TRIMMED, 1 - TRIMMED]))
+            target = target.clip(*quantiles(target, np.array([TRIMMED, 1 - TRIMMED])))
         ranges = Range.of(inputs), Range.of(target)
         return *ranges, ranges[0].scale(inputs), ranges[1].scale(target)
 
