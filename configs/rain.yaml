@@ -8,6 +8,6 @@ data:
     rainfall_mm: rain
 step: day
 horizon: 14
-as_of: 2024-03-05  # remove this line for live data, so that "now" is the clock
+as_of: 2024-03-05  # remove for live data: "now" is then the clock
 scenarios:
   rain x1.5: {scale: {rain: 1.5}}

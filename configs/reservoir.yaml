@@ -9,7 +9,7 @@ data:
     reservoir_m: reservoir
 step: month
 horizon: 6
-as_of: 2024-05-02  # remove this line for live data, so that "now" is the clock
+as_of: 2024-05-02  # remove for live data: "now" is then the clock
 scenarios:
   wet year: {year: wet}
   dry year: {year: dry}

@@ -65,6 +65,13 @@ def test_a_broken_feed_leaves_no_green(broken, name, run, landslide, tmp_path):
     assert run(creeping())["level"] == "green"
 
 
+def test_drivers_alone_give_no_level(run):
+    assert (
+        "at least one point"
+        in run(creeping(), "--set", "data.points=", "--set", "data.drivers.A=other", expect=2)["error"]
+    )
+
+
 def test_a_fault_in_forecasting_cannot_suppress_an_alarm(run, monkeypatch, tmp_path):
     run(creeping())
     monkeypatch.setattr("landslide_cli.workflows.forecasting.Questions.answer", lambda *_: [][0])

@@ -112,7 +112,7 @@ def train(arrays: dict[str, Array], epochs: int, width: int) -> dict[str, Array]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--batches", type=int, default=12_000, help=f"each is {SITES} sites, {ORIGINS} origins a site")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--width", type=int, default=256)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)

@@ -57,7 +57,9 @@ def run_filters(position: Array, seen: Array, recent: int = RECENT) -> Filtered:
         miss = velocity[..., -RECENT:-ahead] * reach(ahead)[:, -1:]
         miss += level[..., -RECENT:-ahead]
         miss -= position[:, None, ahead - RECENT :]
-        weight = (seen[:, ahead - RECENT :] & seen[:, -RECENT:-ahead]) * 0.93 ** np.arange(RECENT - ahead)[::-1]
+        weight = (
+            seen[:, ahead - RECENT :] * (0.3 + 0.7 * seen[:, -RECENT:-ahead]) * 0.93 ** np.arange(RECENT - ahead)[::-1]
+        )
         loss += (np.abs(miss, out=miss) @ weight[..., None])[..., 0] / ahead**0.5
     weight = (loss.min(axis=1, keepdims=True) / loss) ** 8
     return Filtered(level, velocity, weight / weight.sum(axis=1, keepdims=True))

@@ -18,7 +18,8 @@ class Forecast:
 
     quantiles: Array
     reasons: dict[int, str] = field(default_factory=dict)
-    # From a model with `member_weights`, by (row, horizon): each member's forecast, then the size of the noise.
+    # From a model with `member_weights`, by (row, horizon): each member's forecast, the last being no movement,
+    # and then the size of the noise.
     members: Array | None = None
 
     @classmethod

@@ -11,7 +11,7 @@ from landslide_cli.models.response_fit import block_length, drawdown, memories, 
 
 GROUPS = {"water": ("rain", "snowmelt"), "reservoir": ("reservoir",), "groundwater": ("groundwater",)}
 CHANNELS = 4
-RECORD_WIDTH = 37
+RECORD_WIDTH = 49
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,18 @@ def channels(history: History, group: str, past: Array, futures: list[Array]) ->
     return np.concatenate([drawdown(series, length, history.step), -series[:, None]], axis=1)
 
 
+def precedents(states: Array, now: Array, moved: Array, weight: Array) -> Array:
+    """For each channel: how often it was at least as bad as now, and how the slope moved then and just after."""
+    spread = states.std(axis=-1, keepdims=True) + 1e-6
+    as_bad = np.clip((states[..., :-2] - now[..., None]) / spread * 2 + 1, 0, 1) * weight[:, None, :-2]
+    count, then, after = np.moveaxis(
+        as_bad @ np.stack([np.ones_like(moved[:, 2:]), moved[:, :-2], (moved[:, 1:-1] + moved[:, 2:]) / 2], axis=-1),
+        -1,
+        0,
+    )
+    return np.column_stack([np.log1p(count) / 2, then / (count + 0.5), after / (count + 0.5)])
+
+
 def describe_group(
     history: History, group: str, members: list[Forcing], moved: Array, weight: Array, block: int
 ) -> list[Array]:
@@ -95,6 +107,7 @@ def describe_group(
         2 * correlation(pooled, moved, weight),
         2 * correlation(lagged, moved, weight),
         np.arcsinh(before[:, 1:, -1] - before[:, 1:].max(axis=-1)),
+        precedents(pooled, before[..., -1], moved, weight),
         present[:, -1],
         present[:, -24:].mean(axis=1),
     ]

@@ -164,12 +164,12 @@ def forecast_chunk(
         targets = past[..., None] + np.arange(horizon) - anchors[:, None, None] + span
         observed = np.where(usable[:, 1:, None], known[np.arange(len(points))[:, None, None], targets], np.nan)
         earlier = source[:, 1:], slice(horizon)
-        experience = Experience.of(made.quantiles[earlier], made.members[earlier][..., :-1], observed)
         members, prior = made.members[ahead], np.array(model.member_weights)
+        experience = Experience.of(made.quantiles[earlier], made.members[earlier], prior, observed)
         crowded = around.points > CROWD
         for rows in [origins == origin for origin in np.unique(origins)] if crowded else [origins >= 0]:
             lesson = experience.pooled(rows) if crowded else experience
-            quantiles[rows] = revise(quantiles[rows], members[rows, :, :-1], members[rows, :, -1], prior, lesson)
+            quantiles[rows] = revise(quantiles[rows], members[rows], prior, lesson)
     return Forecast(
         quantiles, {row: made.reasons[key] for row, key in enumerate(source[:, 0].tolist()) if key in made.reasons}
     )

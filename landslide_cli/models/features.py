@@ -11,7 +11,7 @@ from landslide_cli.models.drivers import Forcing, years_back
 from landslide_cli.models.history import History
 
 LAGS = np.array([*range(13), 14, 16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024])
-YEARS = 5
+YEARS, ALL_YEARS = 5, 12
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ def describe(history: History, forcings: list[Forcing], velocities: list[Array])
     noise, roughness = describe_noise(history)
     past_years, analogues, known = describe_seasons(history)
     filtered = history.filtered.paths(history.horizon)[:, 0]
+    ordered = np.sort(np.where(known, analogues, np.nan), axis=-1)
+    extremes = np.nan_to_num(
+        np.stack([quantile_known(ordered, level, ordered=True) for level in (0.2, 0.5, 0.7, 0.85)], axis=-1)
+    )
+    analogues, known = analogues[..., :YEARS], known[..., :YEARS]
     typical_year = np.nan_to_num(quantile_known(np.where(known, analogues, np.nan), 0.5))
     mean_year = ratio((analogues * known).sum(axis=-1), known.sum(axis=-1))
 
@@ -45,7 +50,7 @@ def describe(history: History, forcings: list[Forcing], velocities: list[Array])
     ]
     ahead = [
         np.broadcast_to(np.stack(clock, axis=-1), (*shape, len(clock))),
-        np.arcsinh(np.concatenate([paths, analogues], axis=-1) / steps[:, None]),
+        np.arcsinh(np.concatenate([paths, analogues, extremes], axis=-1) / steps[:, None]),
         np.arcsinh(np.diff(paths[..., 1:], axis=1, prepend=0)),
         known.mean(axis=-1, keepdims=True),
         drivers.ahead,
@@ -131,10 +136,10 @@ def describe_noise(history: History) -> tuple[Array, Array]:
     return np.column_stack([np.log(np.column_stack(sizes) + 0.01) / 1.5, *(2 * each for each in memory)]), roughness
 
 
-def seasonal_analogues(history: History, years: int = YEARS) -> tuple[Array, Array]:
+def seasonal_analogues(history: History) -> tuple[Array, Array]:
     """By (row, horizon, year): the movement from this time of year in earlier years, and where it is known."""
     steps = np.arange(1, history.horizon + 1)
-    lags = years_back(history.step.season or 1e6, steps, years).T
+    lags = years_back(history.step.season or 1e6, steps, ALL_YEARS).T
     known = lags <= history.age[:, None, None]
     return (history.back(lags - steps[:, None]) - history.back(lags)) * known, known
 

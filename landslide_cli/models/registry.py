@@ -11,7 +11,6 @@ from landslide_cli.models.baselines import Drift, Persistence, Seasonal
 from landslide_cli.models.contract import Model
 from landslide_cli.models.filter import Filter
 from landslide_cli.models.response import Response
-from landslide_cli.records.load import load_record
 from landslide_cli.records.site import Site
 
 
@@ -34,8 +33,8 @@ MODELS: dict[str, Callable[[Config], Model]] = {
 }
 
 
-def make_model(name: str, config: Config, site: Site | None = None) -> Model:
-    """`name` may be the path of a model.json, which is checked against the `site`; by default, the config's."""
+def make_model(name: str, config: Config, site: Site) -> Model:
+    """`name` may be the path of a model.json, which is checked against the `site`."""
     if name in MODELS:
         return MODELS[name](config)
     path = Path(name)
@@ -43,4 +42,4 @@ def make_model(name: str, config: Config, site: Site | None = None) -> Model:
         raise InputError(f"--model: there is no model {name!r}. {suggestion(name, MODELS)}")
     from landslide_cli.models.saved import SavedModel
 
-    return SavedModel(path, site or Site.from_record(load_record(config.data, config.step), config.step))
+    return SavedModel(path, site)

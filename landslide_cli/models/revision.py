@@ -22,12 +22,14 @@ class Experience:
     losses: Array  # (row, member): each member's share of the members' absolute errors
 
     @classmethod
-    def of(cls, quantiles: Array, members: Array, observed: Array) -> "Experience":
+    def of(cls, quantiles: Array, members: Array, prior: Array, observed: Array) -> "Experience":
         """From (row, past origin, horizon) readings, NaN where not yet known, and the forecasts of them."""
+        flat = [each.reshape(-1, *each.shape[2:]) for each in (quantiles, members)]
+        quantiles = recentre(flat[0], flat[1], prior[None]).reshape(quantiles.shape)
         miss = observed - quantiles[..., MEDIAN]
         reach = np.where(miss > 0, quantiles[..., HI80], quantiles[..., LO80]) - quantiles[..., MEDIAN]
         surprises = np.abs(ratio(miss, reach, np.nan))
-        losses = np.nansum(np.abs(members - observed[..., None]), axis=(1, 2))
+        losses = np.nansum(np.abs(members[..., :-1] - observed[..., None]), axis=(1, 2))
         origins = (~np.isnan(surprises)).any(axis=-1).sum(axis=-1)
         return cls(surprises.reshape(len(miss), -1), origins, ratio(losses, losses.sum(axis=1, keepdims=True)))
 
@@ -47,30 +49,41 @@ class Experience:
         return weights / weights.sum(axis=1, keepdims=True)
 
 
-def blend(members: Array, weights: Array, scale: Array) -> Array:
-    """A trimmed weighted mean of (row, horizon, member) forecasts, whose last member is the last reading.
+def tame(values: Array, last: Array, scale: Array) -> Array:
+    """Movement spans orders of magnitude, so it is averaged on a scale that is logarithmic beyond the noise."""
+    return np.arcsinh(ratio(values - last, scale))
 
-    Movement spans orders of magnitude, so it is averaged on a scale that is logarithmic beyond the noise.
-    Raising any member cannot lower the result.
-    """
-    last = members[..., -1:]
-    tamed = np.arcsinh(ratio(members - last, scale[..., None]))
-    order = np.argsort(tamed, axis=-1)
-    weights = np.take_along_axis(np.broadcast_to(weights[:, None], tamed.shape), order, -1)
+
+def blend(members: Array, weights: Array) -> Array:
+    """A trimmed weighted mean of (row, horizon, member) values. Raising any member cannot lower it."""
+    order = np.argsort(members, axis=-1)
+    weights = np.take_along_axis(np.broadcast_to(weights[:, None], members.shape), order, -1)
     upto = np.cumsum(weights, axis=-1)
     kept = np.clip(upto, TRIM, 1 - TRIM) - np.clip(upto - weights, TRIM, 1 - TRIM)
-    return last[..., 0] + scale * np.sinh((kept * np.take_along_axis(tamed, order, -1)).sum(axis=-1) / (1 - 2 * TRIM))
+    return (kept * np.take_along_axis(members, order, -1)).sum(axis=-1, keepdims=True) / (1 - 2 * TRIM)
 
 
-def revise(quantiles: Array, members: Array, scale: Array, prior: Array, experience: Experience) -> Array:
-    """Blend the members, if there are any, then stretch the bands.
+def recentre(quantiles: Array, members: Array, weights: Array) -> Array:
+    """Move (row, horizon, quantile) forecasts to the blend of `members`, which are as in `Forecast`.
 
-    Members that disagree are no reason for more certainty: the bands keep their ends, unless the new median
-    comes within half of an end's former distance.
+    Where the blend expects less movement than the network, the far end of the 80% band comes half the way with
+    it. The 95% band never narrows: members that disagree are no reason to rule a surge out.
     """
-    median = own = quantiles[..., MEDIAN, None]
-    if len(prior):
-        median = blend(members, experience.weights(prior), scale)[..., None]
+    if not weights.shape[1]:
+        return quantiles
+    last, scale = members[..., -2:-1], members[..., -1:]
+    own, median = tame(quantiles, last, scale), blend(tame(members[..., :-1], last, scale), weights)
     side = np.sign(np.arange(quantiles.shape[-1]) - MEDIAN)
-    reach = np.maximum(side * (quantiles - median), side * (quantiles - own) / 2)
-    return median + side * reach * experience.stretch[:, None, None]
+    middle = own[..., MEDIAN, None]
+    retreat = np.clip(side * (middle - median), 0, np.maximum(side * middle, 0))
+    own[..., [LO80, HI80]] -= (side * retreat / 2)[..., [LO80, HI80]]
+    ends, median = (last + scale * np.sinh(each) for each in (own, median))
+    # An end that the new median has come up to keeps half of its former distance.
+    former = side * (quantiles - quantiles[..., MEDIAN, None]) * np.exp(-retreat)
+    return np.sort(median + side * np.maximum(side * (ends - median), former / 2), axis=-1)
+
+
+def revise(quantiles: Array, members: Array, prior: Array, experience: Experience) -> Array:
+    quantiles = recentre(quantiles, members, experience.weights(prior))
+    median = quantiles[..., MEDIAN, None]
+    return median + (quantiles - median) * experience.stretch[:, None, None]

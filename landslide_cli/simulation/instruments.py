@@ -25,6 +25,8 @@ class Instrument:
     offsets: float = 0.0
     gaps: float = 0.0
     outages: float = 0.0
+    # A wire sticks and then catches up: how late its readings can be, in steps.
+    sticking: float = 0.0
     # Publishers smooth and interpolate: a memory, and the spacing of the real readings, in steps.
     smoothing: float = 0.0
     interpolated: int = 1
@@ -47,6 +49,7 @@ class Instrument:
             offsets=sometimes(0.15, 0.001, 0.01),
             gaps=sometimes(0.3, 0.01, 0.4),
             outages=sometimes(0.25, 0.002, 0.02),
+            sticking=sometimes(0.35, 0.15, 1.5),
             smoothing=sometimes(0.08, 0.5, 3),
             interpolated=int(sometimes(0.03, 2, 12)) or 1,
         )
@@ -70,7 +73,9 @@ def measure(random: Generator, instrument: Instrument, true: Array, warmth: Arra
             error = lagged(error, instrument.smoothing)
         spikes = (random.random(count) < instrument.spikes) * random.normal(0, between(random, 6, 100), count)
         gross[point] = np.abs(spikes) > 10
-        readings[point] = true[point] + instrument.noise * between(random, 0.7, 1.4) * (error + spikes)
+        steps = np.arange(count)
+        shown = np.interp(steps - instrument.sticking * random.random(count), steps, true[point])
+        readings[point] = shown + instrument.noise * between(random, 0.7, 1.4) * (error + spikes)
     if instrument.interpolated > 1:
         readings, gross = bridge(np.where(np.arange(count) % instrument.interpolated, np.nan, readings)), gross & False
     if quantum := instrument.rounding * instrument.noise:

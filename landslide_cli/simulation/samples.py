@@ -54,7 +54,7 @@ data:
   drivers:{drivers}
 step: {self.step}
 horizon: {self.horizon}
-as_of: {last + pd.Timedelta(days=1):%Y-%m-%d}  # remove this line for live data, so that "now" is the clock
+as_of: {last + pd.Timedelta(days=1):%Y-%m-%d}  # remove for live data: "now" is then the clock
 """
 
 

@@ -48,6 +48,8 @@ def simulate_site(
     pressures = pore_pressures(random, slope, weather, tick_days)
     load = stress(random, slope, weather, pressures, years)[spin_up:]
     answer = gain(random, slope, len(load), tick_days)
+    storms = standard(lagged(weather.rain + weather.snowmelt, between(random, 0.5, 6) / tick_days))[spin_up:]
+    answer *= np.exp(slope.storm_gain * np.minimum(storms, 3))
     common = velocity(random, slope, load, answer, tick_days)
     surveys = (np.arange(1, count + 1) - survey_lead + survey_jitter * random.uniform(-1, 1, count)) * ticks - 1
 

@@ -44,6 +44,10 @@ class Slope:
     ceiling: float = 1e6
     # How far the yield threshold wanders from year to year, in standard deviations of the stress.
     threshold_drift: float = 0.0
+    # How much a storm multiplies the speed of a slope that is already moving.
+    storm_gain: float = 0.0
+    # Movement comes in fits and starts: the spread of its logarithm from one tick to the next.
+    jerkiness: float = 0.0
 
     @classmethod
     def draw(cls, random: Generator, kind: str) -> "Slope":
@@ -56,7 +60,7 @@ class Slope:
                 chance(0.7) * random.uniform(0.4, 0.85),
                 between(random, 0.03, 0.6),
             ),
-            "earthflow": ((0.8, 4, 0, 0, 0.3, 0.4), 1 - between(random, 0.03, 0.5), between(random, 0.0005, 0.1)),
+            "earthflow": ((0.8, 4, 0, 0, 0.3, 0.4), 1 - between(random, 0.01, 0.4), between(random, 0.0005, 0.1)),
             "rockslide": (
                 (1.5, 1.2, 0, 0, 0.4, 0.8),
                 chance(0.35) * random.uniform(0.3, 0.95),
@@ -76,18 +80,20 @@ class Slope:
             resting=resting,
             exponent=random.uniform(0.6, 1.7) if resting else random.uniform(0.3, 1.5) * calm,
             creep=creep,
-            inertia_days=between(random, 0.2, 20),
-            gain_drift=between(random, 0.1, 1.1) * calm,
+            inertia_days=between(random, 0.1, 15),
+            gain_drift=between(random, 0.15, 1.2) * calm,
             gain_days=between(random, 60, 1200),
             gain_trend=random.normal(-0.07, 0.22) * calm**0.5 * chance(0.7),
             flutter=between(random, 0.03, 0.6),
             surge=between(random, 2, 15) if chance(0.45 * calm) else 1,
-            shifts=chance(0.35) * 1.5,
-            slips=chance(0.3) * between(random, 0.02, 0.4),
+            shifts=chance(0.45) * 1.5,
+            slips=chance(0.45) * between(random, 0.02, 0.4),
             braking=chance(0.8 if kind == "earthflow" else 0.45) * between(random, 0.3, 6),
             braking_days=between(random, 15, 250),
             ceiling=between(random, 0.7, 8),
-            threshold_drift=between(random, 0.05, 0.6),
+            threshold_drift=between(random, 0.08, 0.9),
+            storm_gain=chance(0.5) * between(random, 0.1, 0.7) * calm,
+            jerkiness=chance(0.65) * between(random, 0.1, 0.9),
         )
 
 
@@ -123,7 +129,7 @@ def gain(random: Generator, slope: Slope, count: int, tick_days: float) -> Array
     log_gain += np.clip(slope.gain_trend * (days - days.mean()) / YEAR_DAYS, -2, 2)
     for _ in range(random.poisson(slope.shifts)):
         since = (days - random.uniform(0, days[-1])) / between(random, 2, 90)
-        log_gain += random.normal(0, 1) * (1 + np.tanh(since)) / 2
+        log_gain += np.clip(random.standard_t(3) - 0.2, -5, 2.5) * (1 + np.tanh(since)) / 2
     since = days - days[-1] * random.beta(1, 2.2)
     width = np.where(since < 0, between(random, 10, 120), between(random, 30, 250))
     return np.exp(log_gain) * (1 + (slope.surge - 1) * np.exp(-np.abs(since) / width))
@@ -149,6 +155,7 @@ def velocity(random: Generator, slope: Slope, load: Array, answer: Array, tick_d
         rate = min(between(random, 2, 30) / count, 0.3)
         slips = (random.random(count) < rate * driven) * random.lognormal(-0.5, 1, count) * slope.slips / rate
         moving += lagged(slips * answer, between(random, 0.2, 8) / tick_days, 0)
+    moving *= np.exp(slope.jerkiness * wander(random, count, between(random, 0.1, 1.5)))
     return moving / moving.mean()
 
 

@@ -21,7 +21,7 @@ MOST_ROWS = 200_000_000
 
 def backtest(job: Job, models: Sequence[str] = (), drivers: str = "unknown", bounded: bool = False) -> Result:
     config, site = job.config, job.site
-    chosen = [make_model(name, config) for name in dict.fromkeys(models or ("auto", *BASELINES))]
+    chosen = [make_model(name, config, site) for name in dict.fromkeys(models or ("auto", *BASELINES))]
     most = RUN_ORIGINS if bounded else SLOW_ORIGINS if any(model.slow for model in chosen) else ORIGINS
     most = int(np.clip((RUN_PAIRS if bounded else PAIRS) // len(site.points), 2, most))
     start = None if config.backtest.start is None else job.record.moment(config.backtest.start)

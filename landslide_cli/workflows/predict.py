@@ -26,7 +26,7 @@ DEFAULT = "unknown"
 
 def predict(job: Job, model: str = "auto") -> Result:
     config, site = job.config, job.site
-    forecaster = make_model(model, config)
+    forecaster = make_model(model, config, site)
     result = Result("predict", notes=job.data_notes(), options={"model": model})
     seen = ~np.isnan(site.displacement.standing())
     last = np.where(seen.any(axis=1), site.length - 1 - seen[:, ::-1].argmax(axis=1), -1)

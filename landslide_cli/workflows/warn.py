@@ -29,6 +29,8 @@ ZONE_SLIP = np.timedelta64(14, "h")
 
 def warn(job: Job, replay: bool = False) -> Result:
     config, settings = job.config, job.config.warning
+    if not job.whole_record.points:
+        raise InputError("data.points: warnings need at least one point. Name one, or use `landslide check`.")
     check_names(settings, job.whole_record.points)
     result = Result("warn", options={"replay": replay})
     if replay:
