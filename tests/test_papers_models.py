@@ -59,7 +59,7 @@ def test_the_defaults_forecast_a_noisy_slope_after_a_huge_step(write_site, name)
 @pytest.mark.parametrize("name", TRAINERS)
 def test_a_forecast_ignores_size_sign_and_the_horizon_asked(write_site, stand_in, name):
     settings = job(write_site(stand_in))
-    model, planned = make_model(name, settings.config), settings.site.drivers.standing()
+    model, planned = make_model(name, settings.config, settings.site), settings.site.drivers.standing()
     short, long = (history_at(settings.site, np.array([0]), np.array([65]), horizon, planned) for horizon in (5, 200))
     forecast, far = model.forecast(short).quantiles, model.forecast(long).quantiles
     turned = model.forecast(replace(short, readings=1e4 - np.pi * short.readings)).quantiles

@@ -36,12 +36,13 @@ def site(end):
 
 
 def test_the_report_sorts_filters_and_keeps_names_as_text(page, landslide, write_site, tmp_path):
-    config = write_site(site("2024-03-01"), step="day", as_of="2024-03-01", output={"plotted_points": 2})
+    places = {"coordinates": {HOSTILE: [0, 0], "P1": [30, 40], "P2": [80, 10]}}
+    config = write_site(site("2024-03-01"), step="day", as_of="2024-03-01", output={"plotted_points": 2}, data=places)
     landslide("run", config, "--out", tmp_path / "out", "--set", f"name={HOSTILE}")
     page.goto((tmp_path / "out/report.html").as_uri())
     names = page.locator("#points tbody tr:visible td:first-child")
     assert page.locator("h1").inner_text() == HOSTILE and page.locator("script").count() == 1
-    assert names.count() == 25
+    assert names.count() == 15
     page.get_by_role("button", name="Velocity").click()
     assert names.all_inner_texts()[:3] == [HOSTILE, "P1", "P2"]
     page.get_by_role("button", name="Velocity").click()
@@ -50,7 +51,7 @@ def test_the_report_sorts_filters_and_keeps_names_as_text(page, landslide, write
     assert names.count() == 30
     page.locator("#filter").fill("p17")
     assert names.all_inner_texts() == ["P17"]
-    assert page.evaluate("document.images.length > 4 && [...document.images].every(image => image.naturalWidth > 0)")
+    assert page.evaluate("document.images.length > 7 && [...document.images].every(image => image.naturalWidth > 0)")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 

@@ -48,7 +48,8 @@ def load_config(path: str | Path, overrides: Iterable[str] = ()) -> Config:
 def explain(document: Document, problem: Any) -> str:
     keys = tuple(str(key) for key in problem["loc"])
     if problem["type"] == "missing":
-        return f"{document.place(keys[:-1])}: the key {'.'.join(keys)!r} is missing. Add it; `landslide init FILE` prints a full config."
+        remedy = "Add it; `landslide init FILE` prints a full config."
+        return f"{document.place(keys[:-1])}: the key {'.'.join(keys)!r} is missing. {remedy}"
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] in ("model_type", "dict_type"):
         message = "expected keys with values"

@@ -10,7 +10,7 @@ from landslide_cli.records.site import Site
 
 
 def backtest_origins(
-    site: Site, start: np.datetime64 | None, every: int | None, most: int, bounded: bool = False
+    site: Site, horizon: int, start: np.datetime64 | None, every: int | None, most: int, bounded: bool = False
 ) -> Array:
     """By default, up to `most` origins over the later half of the record. A given start or interval is kept
     exactly, unless `bounded` thins it to `most`."""
@@ -30,4 +30,6 @@ def backtest_origins(
     season = round(site.step.season)
     while season >= 4 and season / math.gcd(stride, season) < 4:
         stride += 1
+    # End where every horizon can still be scored, so that horizons are compared on the same origins.
+    origins = origins[: max(int(np.searchsorted(origins, site.length - horizon)), most)]
     return origins[::-1][::stride][::-1]

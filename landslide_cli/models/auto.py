@@ -47,7 +47,7 @@ class Auto(Network):
     name = "auto"
     recalibrated = True
     # The network, the filters, the driver response and the last reading.
-    member_weights = (0.42, 0.26, 0.26, 0.06)
+    member_weights = (0.42, 0.24, 0.2, 0.14)
 
 
 def continued(path: Array, horizon: int) -> Array:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,7 +20,7 @@ from landslide_cli import __version__
 from landslide_cli.config.forecasting import Output
 from landslide_cli.errors import InputError, OutputError
 from landslide_cli.outputs.result import Plot, Result
-from landslide_cli.outputs.tables import read_table, write_csv, write_parquet
+from landslide_cli.outputs.tables import Runner, read_table, write_csv, write_parquet
 from landslide_cli.outputs.words import as_text
 
 MANIFEST, FORMAT = "manifest.json", 1
@@ -146,12 +147,13 @@ class Folder:
             files[name] |= {"sha256": self.replace(name, write)} | (details or {}).get(name, {})
         self.save_manifest(complete=False)
 
-    def publish(self, result: Result, output: Output, provenance: dict[str, Any]) -> None:
+    def publish(self, result: Result, output: Output, provenance: dict[str, Any], run: Runner = starmap) -> None:
         """Write a command's results in place of its earlier ones: documents, then tables, then figures."""
         writers = {name: text_writer(text) for name, text in result.documents.items()}
         details = {}
+        write_table = partial(write_csv, run=run) if output.tables == "csv" else write_parquet
         for name, table in result.tables.items():
-            writers[f"{name}.{output.tables}"] = partial(write_csv if output.tables == "csv" else write_parquet, table)
+            writers[f"{name}.{output.tables}"] = partial(write_table, table)
         for name, plot in result.figures.items():
             writers |= figure_writers(name, plot, output)
             details[f"{name}.png"] = {"caption": plot.caption, "point": plot.point}

@@ -1,8 +1,10 @@
 """Tables as files: tidy UTF-8 CSV with ISO times, or Parquet."""
 
 import re
+from collections.abc import Callable, Iterable
+from itertools import starmap
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -11,20 +13,25 @@ from landslide_cli.errors import InputError
 from landslide_cli.methods.series import Array
 
 ROWS_AT_ONCE = 100_000
+Runner = Callable[[Callable[..., Any], list[tuple[Any, ...]]], Iterable[Any]]
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 TEXT_COLUMNS = ("point", "model", "scenario", "column", "driver", "reason", "finding", "action", "note")
 
 
-def iso(times: Array) -> Array:
-    """ISO text, as short as it can be for all of the times: dates, seconds or microseconds.
+def time_unit(times: Array) -> str:
+    """The coarsest of dates, seconds and their fractions that loses nothing."""
+    known = times[~np.isnat(times)]
+    return next(unit for unit in ("D", "s", "us", "ns") if (known.astype(f"datetime64[{unit}]") == known).all())
+
+
+def iso(times: Array, unit: str | None = None) -> Array:
+    """ISO text, by default as short as it can be for all of the times.
 
     >>> iso(np.array(["2020-01-31", "NaT"], "datetime64[us]")).tolist()
     ['2020-01-31', '']
     """
-    known = times[~np.isnat(times)]
-    unit = next(unit for unit in ("D", "s", "us", "ns") if (known.astype(f"datetime64[{unit}]") == known).all())
-    return np.where(np.isnat(times), "", times.astype(f"datetime64[{unit}]").astype(str))
+    return np.where(np.isnat(times), "", times.astype(f"datetime64[{unit or time_unit(times)}]").astype(str))
 
 
 def quoted(value: object) -> str:
@@ -34,34 +41,31 @@ def quoted(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
 
 
-def cells(column: pd.Series) -> tuple[str, Array]:
-    """A format for the column's cells, and the values for it. Each distinct time or name is spelled only once."""
-    if column.dtype.kind == "f":
-        values = column.to_numpy(float, na_value=np.nan)
-        if not str(column.name).endswith(("_mm", "80", "95")):
-            return "%.10g", values
-        # Fixed decimals are several times quicker to write, and a ten-thousandth of a mm is below any instrument.
-        return "%.4f", values
-    codes, distinct = pd.factorize(column)
-    words = iso(distinct.to_numpy()).tolist() if column.dtype.kind == "M" else [quoted(value) for value in distinct]
-    return "%s", np.array([*words, ""], dtype=object)[codes]
-
-
-def write_csv(table: pd.DataFrame, target: BinaryIO) -> None:
+def lines(table: pd.DataFrame, times: dict[str, str]) -> bytes:
     """Several times quicker than `to_csv`, which would be the slowest part of a large backtest."""
+    formats, parts = [], []
+    for name, column in table.items():
+        if column.dtype.kind == "f":
+            # Fixed decimals are quicker to write, and a ten-thousandth of a mm is below any instrument.
+            style = "%.4f" if str(name).endswith(("_mm", "80", "95")) else "%.10g"
+            values = column.to_numpy(float, na_value=np.nan).tolist()
+            formats.append("%s" if column.hasnans else style)
+            parts.append([style % value if value == value else "" for value in values] if column.hasnans else values)
+        else:
+            # Each distinct time or name is spelled only once.
+            codes, distinct = pd.factorize(column)
+            words = iso(distinct.to_numpy(), times[name]).tolist() if name in times else map(quoted, distinct.tolist())
+            formats.append("%s")
+            parts.append(np.array([*words, ""], dtype=object)[codes].tolist())
+    return "".join(map((",".join(formats) + "\n").__mod__, zip(*parts))).encode()
+
+
+def write_csv(table: pd.DataFrame, target: BinaryIO, run: Runner = starmap) -> None:
+    """`run` may spread the blocks of a large table over processes."""
     target.write((",".join(quoted(name) for name in table.columns) + "\n").encode())
-    columns = [cells(table[name]) for name in table.columns]
-    for start in range(0, len(table), ROWS_AT_ONCE):
-        formats, parts = [], []
-        for style, values in columns:
-            part = values[start : start + ROWS_AT_ONCE]
-            if style != "%s" and np.isnan(part).any():
-                formats.append("%s")
-                parts.append([style % value if value == value else "" for value in part.tolist()])
-            else:
-                formats.append(style)
-                parts.append(part.tolist())
-        target.write("".join(map((",".join(formats) + "\n").__mod__, zip(*parts))).encode())
+    times = {name: time_unit(column.to_numpy()) for name, column in table.items() if column.dtype.kind == "M"}
+    blocks = [(table.iloc[start : start + ROWS_AT_ONCE], times) for start in range(0, len(table), ROWS_AT_ONCE)]
+    target.writelines(run(lines, blocks))
 
 
 def write_parquet(table: pd.DataFrame, target: BinaryIO) -> None:

@@ -60,8 +60,9 @@ as_of: {last + pd.Timedelta(days=1):%Y-%m-%d}  # remove for live data: "now" is 
 
 SAMPLES = {
     "reservoir": Sample(
-        "Simulated reservoir slope", "month", "2017-06-01", 84, 6, {"GPS-1": 260, "GPS-2": 180, "GPS-3": 120, "GPS-4": 2},
-        ("rain", "reservoir"), Climate(), Slope(), Instrument(noise=6),
+        "Simulated reservoir slope", "month", "2017-06-01", 84, 6,
+        {"GPS-1": 260, "GPS-2": 180, "GPS-3": 120, "GPS-4": 2}, ("rain", "reservoir"),
+        Climate(), Slope(), Instrument(noise=6),
     ),
     "rain": Sample(
         "Simulated rain-driven slope", "day", "2021-03-01", 1_100, 14, {"GNSS-1": 210, "GNSS-2": 120}, ("rain",),

@@ -25,7 +25,7 @@ def backtest(job: Job, models: Sequence[str] = (), drivers: str = "unknown", bou
     most = RUN_ORIGINS if bounded else SLOW_ORIGINS if any(model.slow for model in chosen) else ORIGINS
     most = int(np.clip((RUN_PAIRS if bounded else PAIRS) // len(site.points), 2, most))
     start = None if config.backtest.start is None else job.record.moment(config.backtest.start)
-    origins = backtest_origins(site, start, config.backtest.every, most, bounded)
+    origins = backtest_origins(site, config.horizon, start, config.backtest.every, most, bounded)
     if (size := len(origins) * len(site.points) * config.horizon * len(chosen)) > MOST_ROWS:
         raise InputError(
             f"The backtest would have {size:,} rows; the limit is {MOST_ROWS:,}. Raise backtest.every, or start later."

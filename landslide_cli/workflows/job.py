@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -90,7 +90,7 @@ class Job:
         return {"fingerprint": fingerprint, "input_sha256": inputs, "seed": self.config.seed, "config": settings}
 
     def publish(self, result: Result, folder: Folder) -> Result:
-        folder.publish(result, self.config.output, self.provenance)
+        folder.publish(result, self.config.output, self.provenance, partial(run_chunks, jobs=self.jobs, scheduler=None))
         if folder.manifest["files"].get("config.resolved.yaml", {}).get("run") != folder.run:
             resolved = yaml.safe_dump(self.provenance["config"], sort_keys=False, allow_unicode=True)
             folder.write("config", {"config.resolved.yaml": text_writer(resolved)})

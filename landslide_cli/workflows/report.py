@@ -40,8 +40,12 @@ def build_report(job: Job, folder: Folder, warnings: pd.DataFrame, fresh: Sequen
         extras.tables["track_record"] = live_track_record(archive, job.site)
     if job.record.coordinates is not None and np.isfinite(job.record.coordinates).all(axis=1).sum() > 1:
         state = warnings.set_index(warnings.point.astype(str)).loc[list(job.record.points)]
-        draw = lazy_figure("plan_view.plan_figure", job.record.coordinates, job.record.geographic, state)
-        extras.figures["figures/plan_view"] = Plot(draw, "Each point's level, and its present velocity.")
+        for name, column, caption in (
+            ("level", "level", "Each point's level. Raised points that lie together confirm each other."),
+            ("speed", "velocity_mm_per_day", "Each point's present speed, in either direction."),
+        ):
+            draw = lazy_figure(f"plan_view.{name}_plan", job.record.coordinates, job.record.geographic, state[column])
+            extras.figures[f"figures/plan_{name}"] = Plot(draw, caption)
     job.publish(extras, folder)
 
     current = {

@@ -6,7 +6,7 @@ const filter = document.getElementById("filter");
 const more = document.getElementById("more");
 const rows = [...table.tBodies[0].rows];
 const NUMERIC = [1, 3, 4];
-let limit = 25;
+let limit = 15;
 
 // Only the rows in view stay in the page, so that thousands sort at once.
 function refresh() {
