@@ -104,6 +104,8 @@ def test_compare_finds_regressions_and_losses(landslide, monthly, write_site, tm
     landslide("compare", worse, old)
     assert "lost" in landslide("compare", old, backtest("fewer", monthly, "drift"), expect=3).stdout
     landslide("compare", old, backtest("smaller", monthly.drop(columns="GPS-2"), "drift", "filter"), expect=3)
+    landslide("backtest", write_site(monthly[:3], "none"), "--out", tmp_path / "none", expect=1)
+    landslide("compare", old, tmp_path / "none", expect=3)
     manifest = worse / "manifest.json"
     manifest.write_text(manifest.read_text().replace('"complete": true', '"complete": false'))
     assert "did not finish" in landslide("compare", old, worse, expect=2).stderr

@@ -70,6 +70,19 @@ def test_irregular_surveys_follow_the_calendar_and_leave_gaps_open():
     assert site.shortfall is None
 
 
+def test_a_late_irregular_survey_gives_earlier_steps_no_later_rain():
+    days = pd.date_range("2020-01-01", "2020-09-30")
+    rain = np.random.default_rng(0).random(len(days))
+    surveys = pd.date_range("2020-01-01", periods=8, freq="MS")
+    regular, late = (
+        site_of(days, "month", np.where(days.isin([*surveys, pd.Timestamp(last)]), 1, np.nan), rain=rain)
+        for last in ("2020-09-01", "2020-09-02")
+    )
+    assert late.grid.calendar and not regular.grid.calendar
+    np.testing.assert_array_equal(late.drivers.values[0, :8], regular.drivers.values[0, :8])
+    assert late.drivers.values[0, 8] == pytest.approx(rain[days > "2020-08-01"].sum())
+
+
 def test_a_mistyped_year_builds_no_huge_grid():
     with pytest.raises(InputError, match="mistyped year"):
         site_of(["2020-01-01", "2020-01-01T00:00:01", "2202-01-01"], "second", [1, 2, 3])

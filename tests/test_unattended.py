@@ -65,6 +65,33 @@ def test_a_broken_feed_leaves_no_green(broken, name, run, landslide, tmp_path):
     assert run(creeping())["level"] == "green"
 
 
+def test_a_point_that_vanishes_from_the_file_is_unknown_until_retired(run):
+    everything = {"data": {"points": "all"}}
+    run(failing(), **everything)
+    for _ in range(2):
+        lost = run(failing().drop(columns="A"), "--fail-on", "red", expect=5, **everything)["points"]["A"]
+        assert (lost["level"], lost["last_known_level"]) == ("unknown", "red")
+    run(failing().drop(columns="A"), "--fail-on", "red", warning={"retired": ["A"]}, **everything)
+    assert list(run(failing().drop(columns="A"), "--fail-on", "red")["points"]) == ["B"]
+
+
+def test_a_broken_driver_or_manifest_cannot_hide_an_alarm(run, tmp_path):
+    gauge = {"drivers": {"rain": {"kind": "rain", "file": "absent.csv"}}}
+    assert run(failing(), "--fail-on", "red", data=gauge, expect=4)["level"] == "red"
+    assert run(creeping(), data=gauge, expect=2)["level"] == "green"
+    assert "without drivers" in (tmp_path / "out/report.html").read_text()
+    (tmp_path / "out/manifest.json").write_text("")
+    assert run(failing(), "--fail-on", "red", expect=4)["level"] == "red"
+    assert (tmp_path / "out/manifest.json").read_text() == ""
+
+
+def test_readings_from_the_future_are_not_green(run):
+    ahead = creeping().assign(
+        date=pd.date_range(end=pd.Timestamp.now().normalize() + pd.Timedelta(days=30), periods=120)
+    )
+    assert "future" in run(ahead, "--fail-on", "red", name="warn", as_of=None, expect=5)["points"]["A"]["reason"]
+
+
 def test_drivers_alone_give_no_level(run):
     assert (
         "at least one point"

@@ -16,7 +16,12 @@ def compare_metrics(old: pd.DataFrame, new: pd.DataFrame, tolerance: float) -> p
     watched = [name for name in WATCHED if name in old]
 
     def long(table: pd.DataFrame, name: str) -> pd.DataFrame:
-        means = table.reindex(columns=keys + watched).astype({"point": str}).groupby(keys, dropna=False).mean()
+        means = (
+            table.reindex(columns=keys + watched)
+            .astype(dict.fromkeys(keys, str) | dict.fromkeys(watched, float))
+            .groupby(keys, dropna=False)
+            .mean()
+        )
         return means.reset_index().melt(keys, watched, "metric", name)
 
     both = long(old, "old").dropna(subset="old").merge(long(new, "new"), "left", [*keys, "metric"])

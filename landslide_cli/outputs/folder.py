@@ -72,19 +72,23 @@ class Folder:
             "commands": {},
             "files": {},
         }
+        # With a manifest that cannot be used, only files that are ours by their content may be written.
+        self.refusal: str | None = None
         if (path / MANIFEST).exists():
             try:
-                self.manifest = json.loads((path / MANIFEST).read_bytes())
-                ours, newer = self.manifest["tool"] == "landslide", self.manifest["format"] > FORMAT
+                found = json.loads((path / MANIFEST).read_bytes())
+                if found["tool"] == "landslide" and found["format"] > FORMAT:
+                    self.refusal = "was written by a newer landslide. Upgrade"
+                elif found["tool"] == "landslide" and found.keys() >= self.manifest.keys():
+                    self.manifest = found
+                else:
+                    raise ValueError
             except (ValueError, KeyError, TypeError):
-                ours = newer = False
-            if not ours or newer:
-                cause = (
-                    "was written by a newer landslide. Upgrade"
-                    if ours
-                    else "is not this tool's, or is damaged. Move it"
-                )
-                raise InputError(f"{path / MANIFEST} {cause}, or choose another --out.")
+                self.refusal = "is not this tool's, or is damaged. Move the folder"
+
+    def check(self) -> None:
+        if self.refusal:
+            raise InputError(f"{self.path / MANIFEST} {self.refusal}, or choose another --out.")
 
     @classmethod
     @contextmanager
@@ -121,6 +125,8 @@ class Folder:
         return content
 
     def save_manifest(self, complete: bool) -> None:
+        if self.refusal:
+            return
         self.manifest |= {"complete": complete, "run": self.run}
         self.replace(MANIFEST, text_writer(json.dumps(self.manifest, indent=1, ensure_ascii=False, default=str) + "\n"))
 
@@ -135,6 +141,8 @@ class Folder:
 
         `recognised` says that the caller knows the files for ours by their content, listed or not.
         """
+        if not recognised:
+            self.check()
         files = self.manifest["files"]
         for name in writers:
             if not recognised and name not in files and (self.path / name).exists():

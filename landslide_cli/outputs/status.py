@@ -22,6 +22,10 @@ def earlier_status(folder: Folder) -> dict[str, Any]:
         return {}
 
 
+def last_known(point: dict[str, Any]) -> str:
+    return (point.get("last_known_level") if point["level"] == "unknown" else point["level"]) or "unknown"
+
+
 def stamp(time: np.datetime64 | pd.Timestamp, record: Record | None) -> str | None:
     """With its offset from UTC, since the reader may be anywhere."""
     if pd.isna(time):
@@ -37,7 +41,12 @@ def valid_until(warnings: pd.DataFrame, now: np.datetime64) -> pd.Timestamp:
 
 
 def build_status(
-    folder: Folder, warnings: pd.DataFrame, now: np.datetime64, record: Record | None, error: str | None = None
+    folder: Folder,
+    warnings: pd.DataFrame,
+    now: np.datetime64,
+    record: Record | None,
+    error: str | None = None,
+    selection: list[str] | None = None,
 ) -> dict[str, Any]:
     before = earlier_status(folder).get("points", {})
     level, summary = ("unknown", error) if error else site_summary(warnings)
@@ -68,6 +77,8 @@ def build_status(
         "level": level,
         "summary": summary,
         "error": error,
+        # What the config asked for, so that the next run can tell a point that vanished from one that was removed.
+        "selection": selection or earlier_status(folder).get("selection"),
         "changed": [{"point": name, "from": old, "to": new} for name, old, new in levels if old != new and before],
         "points": points,
     }
@@ -80,12 +91,7 @@ def unreadable_warnings(folder: Folder, cause: str) -> pd.DataFrame:
     return pd.DataFrame(
         {"point": list(before), "time": never, "level": "unknown", "reason": cause, "velocity_mm_per_day": np.nan}
         | dict.fromkeys(["failure_time", "failure_earliest", "failure_latest", "valid_until"], never)
-        | {
-            "last_known_level": [
-                each.get("last_known_level") if each["level"] == "unknown" else each["level"]
-                for each in before.values()
-            ]
-        }
+        | {"last_known_level": [last_known(each) for each in before.values()]}
         | {"retired": [each.get("retired", False) for each in before.values()]}
     )
 

@@ -1,6 +1,6 @@
 """The time grid: which step a time falls in, and what each step is called."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,9 @@ class Grid:
     first: np.datetime64
     calendar: bool = False
     month_ends: bool = False
+    # A calendar grid's first steps, for as long as the readings were regular, and the grid that they had then.
+    regular_steps: int = 0
+    regular: "Grid | None" = None
 
     @classmethod
     def fit(cls, step: Step, times: Array) -> "Grid":
@@ -36,12 +39,27 @@ class Grid:
                 f"The record runs from {times[0]} to {times[-1]}: more than {MOST_STEPS:,} steps of {step.span(1)}. "
                 "Look for a mistyped year, or use a longer step."
             )
-        for month_ends in (True, False) if step.months else (False,):
-            regular = cls(step, first, month_ends=month_ends)
-            if all(np.array_equal(regular.labels(regular.locate(some)), some) for some in (times[:50], times)):
-                return regular
+        candidates = [cls(step, first, month_ends=each) for each in ((True, False) if step.months else (False,))]
+        kept, regular = max(((each.regular_count(times), each) for each in candidates), key=lambda pair: pair[0])
         unit = "M" if step.months else {1: "D", 1 / 24: "h"}.get(step.days)
-        return cls(step, first.astype(f"datetime64[{unit}]").astype(TIME), calendar=True) if unit else regular
+        if kept == len(times) or not unit:
+            return regular
+        grid = cls(step, first.astype(f"datetime64[{unit}]").astype(TIME), calendar=True)
+        return replace(grid, regular_steps=int(grid.locate(times[kept])), regular=regular) if kept >= 4 else grid
+
+    def regular_count(self, times: Array) -> int:
+        """How many of the first times are labels of this grid."""
+        for some in (times[:50], times):
+            if (astray := self.labels(self.locate(some)) != some).any():
+                return int(astray.argmax())
+        return len(times)
+
+    def locate_drivers(self, times: Array) -> Array:
+        """As `locate`, but a late irregular reading does not hand earlier origins the rain that fell after them."""
+        if self.regular is None:
+            return self.locate(times)
+        steps = self.regular.locate(times)
+        return np.where(steps < self.regular_steps, steps, np.maximum(self.locate(times), self.regular_steps))
 
     @property
     def length(self) -> np.timedelta64:

@@ -94,9 +94,9 @@ def grid_of(readings: Readings, step: Step) -> Grid:
     return Grid.fit(step, readings.times[used[:-1]])
 
 
-def steps_of(readings: Readings, grid: Grid, part: slice) -> tuple[Array, Array, Array, Array, Array]:
+def steps_of(readings: Readings, located: Array, part: slice) -> tuple[Array, Array, Array, Array, Array]:
     """Series, step, row, value and step of withdrawal, of each reading that stood when its step ended."""
-    step_of = np.append(grid.locate(readings.times), NEVER).astype(np.int32)
+    step_of = np.append(located, NEVER).astype(np.int32)
     rows = readings.rows[part]
     steps, withdrawn = (step_of[np.minimum(each, len(readings.times))] for each in (rows, readings.withdrawn[part]))
     stood = (withdrawn > steps) & (steps >= 0)
@@ -111,14 +111,15 @@ def place_positions(readings: Readings, grid: Grid, count: int) -> tuple[Gridded
     # Only a record read several times a step can show that a step is not over yet.
     days = (readings.times - readings.times[0]) / DAY
     spacing = ratio(days, np.arange(len(days)), np.inf)
-    left = (grid.ends(grid.locate(readings.times)) - readings.times) / DAY - 1.5 * spacing
+    located = grid.locate(readings.times)
+    left = (grid.ends(located) - readings.times) / DAY - 1.5 * spacing
     short_at = np.where(
         (spacing < grid.step.days / 3) & (left > 0),
         np.minimum((left + np.minimum(spacing, 1e9) / 2) / grid.step.days, 1),
         0,
     )
     for start in range(0, shape[0], 4_096):
-        series, steps, rows, values, withdrawn = steps_of(readings, grid, slice(start, start + 4_096))
+        series, steps, rows, values, withdrawn = steps_of(readings, located, slice(start, start + 4_096))
         last = np.flatnonzero(np.diff(steps, append=-1) | np.diff(series, append=-1))
         cells = series[last] + start, steps[last]
         placed.values[cells], placed.withdrawn[cells] = values[last], withdrawn[last]
@@ -130,7 +131,8 @@ def place_positions(readings: Readings, grid: Grid, count: int) -> tuple[Gridded
 
 def place_driver(driver: Driver, grid: Grid, count: int) -> Gridded:
     """Rain and snowmelt add up; levels average."""
-    _, steps, rows, values, withdrawn = steps_of(driver.readings, grid, slice(None))
+    located = grid.locate_drivers(driver.readings.times)
+    _, steps, rows, values, withdrawn = steps_of(driver.readings, located, slice(None))
     inside = steps < count
     steps, rows, values, withdrawn = steps[inside], rows[inside], values[inside], withdrawn[inside]
     total, number = np.bincount(steps, values, count), np.bincount(steps, minlength=count)

@@ -67,6 +67,12 @@ def backtest(job: Job, models: Sequence[str] = (), drivers: str = "unknown", bou
     rows = pd.concat(tables, ignore_index=True)
     metrics = score(rows, ["point", "model", "horizon"]).assign(drivers=drivers)
     result.tables = {"backtest": rows, "metrics": metrics}
+    if metrics.empty and not result.failures:
+        cause = (
+            "no forecast could be scored: the record is too short, or the step is shorter than its readings' interval"
+        )
+        result.notes.append(f"Backtest: {cause}.")
+        result.failures += [] if bounded else [Failure("", "backtest", cause)]
     if len(metrics):
         result.summaries[f"Backtest over {len(origins):,} origins, drivers {drivers}"] = summary(rows)
         caption = f"Mean absolute error over all points, from past origins, with drivers {drivers}."

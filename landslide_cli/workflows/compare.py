@@ -15,7 +15,9 @@ def metrics_in(path: Path) -> dict[str, pd.DataFrame]:
         raise InputError(
             f"{path}: not a finished results folder: it has no {MANIFEST}. Run `landslide backtest --out {path}`."
         )
-    manifest = Folder(path).manifest
+    folder = Folder(path)
+    folder.check()
+    manifest = folder.manifest
     names = {name: entry for name, entry in manifest["files"].items() if Path(name).stem == "metrics"}
     if not manifest["complete"] or any(
         entry["sha256"] is None or not (path / name).is_file() for name, entry in names.items()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -32,6 +32,8 @@ class Job:
     progress: Progress | None = None
     # Points in the order that they need attention, once warnings have been worked out.
     urgent: Sequence[str] = ()
+    # Points that the last status had and the file no longer has, with their last known levels.
+    lost: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def whole_record(self) -> Record:

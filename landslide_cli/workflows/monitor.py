@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,9 +17,15 @@ from landslide_cli.outputs.archive import add_to_archive
 from landslide_cli.outputs.folder import Folder, text_writer
 from landslide_cli.outputs.report import REPORT, notice_page
 from landslide_cli.outputs.result import Failure, Result
-from landslide_cli.outputs.status import STATUS, build_status, earlier_status, levels_digest, unreadable_warnings
+from landslide_cli.outputs.status import (
+    STATUS,
+    build_status,
+    earlier_status,
+    last_known,
+    levels_digest,
+    unreadable_warnings,
+)
 from landslide_cli.outputs.tables import write_csv
-from landslide_cli.records.record import Record
 from landslide_cli.workflows.commands import WORKFLOWS, workflow
 from landslide_cli.workflows.job import Job
 from landslide_cli.workflows.report import build_report
@@ -37,11 +43,12 @@ class Outcome:
     bad_input: bool = False
 
 
-def write_status(
-    folder: Folder, warnings: pd.DataFrame, now: np.datetime64, record: Record | None, error: str | None = None
-) -> None:
+def write_status(folder: Folder, warnings: pd.DataFrame, job: Job | None, error: str | None = None) -> None:
     """Also replaces an earlier report, whose levels these now outdate, by a page that gives the new ones."""
-    status = build_status(folder, warnings, now, record, error)
+    if job:
+        status = build_status(folder, warnings, job.now, job.record, selection=selection(job))
+    else:
+        status = build_status(folder, warnings, np.datetime64(datetime.now(), "s"), None, error)
     text = json.dumps(status, indent=1, ensure_ascii=False) + "\n"
     folder.write("status", {STATUS: text_writer(text)}, recognised=bool(earlier_status(folder)))
     shown = folder.manifest["commands"].get("report", {}).get("options", {})
@@ -58,19 +65,53 @@ def unknown_on_error(folder: Folder) -> Iterator[None]:
     except Exception as error:
         cause = f"The levels could not be worked out: {error}"
         warnings = unreadable_warnings(folder, cause)
-        write_status(folder, warnings, np.datetime64(datetime.now(), "s"), None, cause)
+        write_status(folder, warnings, None, cause)
         folder.withdraw("warn")
         folder.write("warn", {"warnings.csv": partial(write_csv, warnings)})
         raise
 
 
-def issue_warnings(make_job: Callable[[], Job], folder: Folder, outcome: Outcome) -> Job:
+def selection(job: Job) -> list[str]:
+    return [job.config.data.file.name, *job.config.data.points]
+
+
+def readable(job: Job, outcome: Outcome) -> Job:
+    """Levels need no drivers, so a broken rain gauge must not hide an alarm. It is still bad input."""
+    try:
+        _ = job.whole_record
+        return job
+    except InputError as error:
+        if not job.config.data.drivers or not job.config.data.points:
+            raise
+        data = job.config.data.model_copy(update={"drivers": {}})
+        bare = replace(job, config=job.config.model_copy(update={"data": data, "scenarios": {}}))
+        try:
+            _ = bare.whole_record
+        except InputError:
+            raise error from None
+        outcome.bad_input = True
+        failure = Failure("", "drivers", f"{error} Until then, all results are without drivers.")
+        outcome.results.append(Result("drivers", failures=[failure]))
+        return bare
+
+
+def todays_levels(make_job: Callable[[], Job], folder: Folder, outcome: Outcome) -> tuple[Job, Result]:
+    """Work out the levels and write the status."""
     with unknown_on_error(folder):
-        job = make_job()
+        job, before = readable(make_job(), outcome), earlier_status(folder)
+        if before.get("selection") == selection(job):
+            present = set(job.whole_record.points)
+            job.lost = {name: last_known(point) for name, point in before["points"].items() if name not in present}
         result = warn(job)
     outcome.warnings = result.tables["warnings"]
+    write_status(folder, outcome.warnings, job)
+    folder.check()
+    return job, result
+
+
+def issue_warnings(make_job: Callable[[], Job], folder: Folder, outcome: Outcome) -> Job:
+    job, result = todays_levels(make_job, folder, outcome)
     outcome.results.append(result)
-    write_status(folder, outcome.warnings, job.now, job.record)
     attempt("warn", lambda: job.publish(result, folder), outcome)
     return job
 
@@ -137,10 +178,7 @@ def report(make_job: Callable[[], Job], out: Path, outcome: Outcome) -> None:
         commands = folder.manifest["commands"]
         if commands.get("warn", {}).get("options", {}).get("replay"):
             # The replay's table is the user's; the levels of today go into the report and the status alone.
-            with unknown_on_error(folder):
-                job = make_job()
-                outcome.warnings = warn(job).tables["warnings"]
-            write_status(folder, outcome.warnings, job.now, job.record)
+            job, _ = todays_levels(make_job, folder, outcome)
         else:
             job = issue_warnings(make_job, folder, outcome)
         # Training again would replace a saved model that others may rely on, so that is left to the user.

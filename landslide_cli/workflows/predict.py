@@ -22,6 +22,7 @@ from landslide_cli.workflows.forecasting import Questions
 from landslide_cli.workflows.job import Job
 
 DEFAULT = "unknown"
+FLAT_STEPS = 10
 
 
 def predict(job: Job, model: str = "auto") -> Result:
@@ -40,6 +41,7 @@ def predict(job: Job, model: str = "auto") -> Result:
         result.notes.append(
             f"{stopped.sum():,} points stopped early and are forecast from their own last reading: {names}."
         )
+    result.notes += doubts(job, int(last.max()))
     questions = Questions.ask(
         site, np.flatnonzero(last >= 0), np.where(stopped, last, last.max())[last >= 0], config.horizon
     )
@@ -70,6 +72,22 @@ def predict(job: Job, model: str = "auto") -> Result:
             )
         illustrate(result, job, questions, forecast, everyone=forecaster.name == Response.name)
     return result
+
+
+def doubts(job: Job, origin: int) -> list[str]:
+    """Reasons not to take the forecast as one of the slope's future."""
+    site, notes = job.site, []
+    if site.grid.ends(np.array(origin + job.config.horizon)) < job.now:
+        notes.append("The readings end more than a horizon before now, so every time forecast is already past.")
+    if site.grid.labels(np.array(origin - 1)) > job.now:
+        notes.append("The forecast starts from readings that are dated in the future.")
+    recent = site.displacement.values[:, max(origin + 1 - FLAT_STEPS, 0) : origin + 1]
+    if recent.shape[1] == FLAT_STEPS and len(flat := np.flatnonzero(np.ptp(recent, axis=1) == 0)):
+        names = ", ".join(site.points[point] for point in flat[:10])
+        notes.append(
+            f"Unchanged for {FLAT_STEPS} steps: {names}. If a sensor is stuck, its forecast is void; see `warn`."
+        )
+    return notes
 
 
 def run_scenarios(

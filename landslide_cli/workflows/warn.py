@@ -13,13 +13,13 @@ from landslide_cli.errors import InputError, suggestion
 from landslide_cli.outputs.folder import file_name
 from landslide_cli.outputs.result import Plot, Result, lazy_figure
 from landslide_cli.records.grid import Grid
-from landslide_cli.records.record import Record
+from landslide_cli.records.record import NEVER, Record
 from landslide_cli.records.site import grid_of
 from landslide_cli.warning.assess import assess
 from landslide_cli.warning.evidence import pick
-from landslide_cli.warning.levels import NAMES, Evidence
+from landslide_cli.warning.levels import NAMES, UNKNOWN, Evidence
 from landslide_cli.warning.summary import by_urgency, site_summary
-from landslide_cli.warning.table import present_table, time_at_level, warnings_table
+from landslide_cli.warning.table import actions, present_table, time_at_level, warnings_table
 from landslide_cli.workflows.job import Job
 
 CHUNK_READINGS, CHUNK_POINTS, SHOWN_STEPS = 250_000, 1_024, 240
@@ -31,7 +31,7 @@ def warn(job: Job, replay: bool = False) -> Result:
     config, settings = job.config, job.config.warning
     if not job.whole_record.points:
         raise InputError("data.points: warnings need at least one point. Name one, or use `landslide check`.")
-    check_names(settings, job.whole_record.points)
+    check_names(settings, (*job.whole_record.points, *job.lost))
     result = Result("warn", options={"replay": replay})
     if replay:
         record = job.whole_record
@@ -48,13 +48,26 @@ def warn(job: Job, replay: bool = False) -> Result:
         if ahead := len(job.record.displacement.times) - len(record.displacement.times):
             result.notes.append(f"{ahead:,} rows are dated in the future and were not used for warnings.")
         found = assess_all(job, record)
-        table = present_table(found, record.points, settings, job.now)
+        table = present_table(found, (*record.points, *job.lost), settings, job.now)
+        for row, level in enumerate(job.lost.values(), len(record.points)):
+            table.loc[row, ["reason", "last_known_level"]] = [f"no longer in the file; last known level {level}", level]
+        if ahead:
+            doubt_clock(table, job, len(record.displacement.times))
         urgent, (level, sentence) = by_urgency(table), site_summary(table)
         result.tables["warnings"] = table
         result.summaries[f"The site is {level}. {sentence}"] = urgent[["point", "level", "time", "reason"]]
         job.urgent = urgent["point"].tolist()
     result.figures = figures(job, record, found, None if replay else table)
     return result
+
+
+def doubt_clock(table: pd.DataFrame, job: Job, first_ahead: int) -> None:
+    """Readings dated in the future may be the newest, so a point that has them cannot be called green."""
+    rows = job.record.displacement.rows
+    points = np.flatnonzero(((rows >= first_ahead) & (rows != NEVER)).any(axis=1))
+    points = points[table["level"].to_numpy()[points] == "green"]
+    reason = "readings are dated in the future: check the logger's clock and data.zone; last known level green"
+    table.loc[points, ["level", "reason", "action"]] = ["unknown", reason, actions(job.config.warning)[UNKNOWN]]
 
 
 def figures(job: Job, record: Record, found: Evidence, present: pd.DataFrame | None) -> dict[str, Plot]:
