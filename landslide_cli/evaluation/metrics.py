@@ -24,9 +24,13 @@ def score(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     Skill needs `last_mm`, the last reading at the origin, which is what persistence forecasts. It is one minus
     the ratio of the two MAEs on the same rows: above zero is better than persistence.
     """
-    rows = rows[rows.observed_mm.notna() & rows.forecast_mm.notna()]
-    observed = rows.observed_mm.to_numpy()
-    error = rows.forecast_mm.to_numpy() - observed
+    scored = np.flatnonzero(~np.isnan(rows.observed_mm.to_numpy(float) + rows.forecast_mm.to_numpy(float)))
+
+    def values(name: str) -> Array:
+        return rows[name].to_numpy(float)[scored]
+
+    observed = values("observed_mm")
+    error = values("forecast_mm") - observed
     each = {
         "rmse_mm": error**2,
         "mae_mm": np.abs(error),
@@ -35,19 +39,25 @@ def score(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         "near_zero": np.abs(observed) < NEAR_ZERO_MM,
     }
     if "last_mm" in rows:
-        each["persistence_mae_mm"] = np.abs(rows.last_mm.to_numpy() - observed)
+        each["persistence_mae_mm"] = np.abs(values("last_mm") - observed)
     for level in (80, 95):
         if f"lo{level}" in rows:
-            low, high = rows[f"lo{level}"].to_numpy(), rows[f"hi{level}"].to_numpy()
+            low, high = values(f"lo{level}"), values(f"hi{level}")
             each[f"cover{level}"] = (low <= observed) & (observed <= high)
             each[f"interval{level}_mm"] = interval_score(low, high, observed, level)
-    groups = pd.DataFrame(each, index=rows.index).groupby([rows[key] for key in by], sort=False, observed=True)
-    table = groups.mean()
-    table.insert(0, "count", groups.size())
-    table["rmse_mm"] **= 0.5
+    # Groups come in the order of their first rows.
+    group = np.zeros(len(scored), int)
+    for key in by:
+        codes, distinct = pd.factorize(rows[key], use_na_sentinel=False)
+        group = pd.factorize(group * len(distinct) + codes[scored])[0]
+    first, count = scored[np.unique(group, return_index=True)[1]], np.bincount(group)
+    means = {name: np.bincount(group, column) / count for name, column in each.items()}
+    near_zero = means.pop("near_zero") > 0
+    means["rmse_mm"] **= 0.5
+    means["mape_percent"][near_zero] = np.nan
     if "last_mm" in rows:
-        table["skill"] = 1 - ratio(table.mae_mm.to_numpy(), table.persistence_mae_mm.to_numpy(), np.nan)
-    near_zero = table.pop("near_zero") > 0
-    table["mape_percent"] = table.mape_percent.mask(near_zero)
-    table["note"] = np.where(near_zero, f"no MAPE: displacement within {NEAR_ZERO_MM:g} mm of zero", "")
-    return table.reset_index()
+        means["skill"] = 1 - ratio(means["mae_mm"], means["persistence_mae_mm"], np.nan)
+    notes = pd.array(["", f"no MAPE: displacement within {NEAR_ZERO_MM:g} mm of zero"], "str").take(
+        near_zero.astype(int)
+    )
+    return pd.DataFrame({key: rows[key].array.take(first) for key in by} | {"count": count} | means | {"note": notes})

@@ -17,17 +17,19 @@ def past_errors(history: History, paths: Array) -> Array:
     return np.lib.stride_tricks.sliding_window_view(later, horizon, axis=1) - paths + 0 * readings[..., None]
 
 
-def bands_around(median: Array, errors: Array) -> Array:
+def bands_around(median: Array, errors: Array, skewed: bool = True) -> Array:
     """Quantiles by (row, horizon, quantile) from errors by (row, origin, horizon), oldest origin first.
 
-    Each horizon takes the quantiles of its own errors, so bands are skewed as the errors are. They widen when
-    errors are few or have lately grown, and a horizon with too few errors scales up the last that has enough.
+    Each horizon takes the quantiles of its own errors, so bands are skewed as the errors are; if not `skewed`,
+    both sides take the wider. They widen when errors are few or have lately grown, and a horizon with too few
+    errors scales up the last that has enough.
     """
     steps = np.arange(1, median.shape[1] + 1)
     ordered = np.sort(errors.transpose(0, 2, 1), axis=-1)
     count = (~np.isnan(ordered)).sum(axis=-1)
     tails = [quantile_known(ordered, level, ordered=True) for level in (0.025, 0.1, 0.9, 0.975)]
     reach = np.maximum(np.nan_to_num(np.stack(tails, axis=-1)) * [-1, -1, 1, 1], 0)
+    reach = reach if skewed else np.maximum(reach, reach[..., ::-1])
     # Errors of overlapping forecasts are not independent.
     independent = np.maximum(count / steps**0.75, 1)
     size = mean_known(np.abs(ordered), otherwise=0)

@@ -16,13 +16,15 @@ LAGS = np.arange(PAST_ORIGINS)[::-1]
 class Rule(Model):
     """A forecast so cheap that it can be repeated from every recent step, which gives its errors and so its bands."""
 
+    skewed = True
+
     @abstractmethod
     def paths(self, history: History) -> Array:
         """Positions by (row, origin, horizon), forecast from the last `PAST_ORIGINS` steps; NaN if there is none."""
 
     def forecast(self, history: History) -> Forecast:
         paths = self.paths(history)
-        return Forecast(history.restore(bands_around(paths[:, -1], past_errors(history, paths))))
+        return Forecast(history.restore(bands_around(paths[:, -1], past_errors(history, paths), self.skewed)))
 
 
 class Persistence(Rule):
@@ -52,6 +54,8 @@ class Seasonal(Rule):
     """The last reading, plus the movement over the same steps a year earlier (a day, for steps under a day)."""
 
     name = "seasonal"
+    # An unusual year is missed one way when it comes, and the other way a year later.
+    skewed = False
 
     def paths(self, history: History) -> Array:
         season, steps = history.step.season, np.arange(1, history.horizon + 1)

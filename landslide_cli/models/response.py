@@ -22,7 +22,7 @@ class Response(Model):
         median = response_path(history, fitted, given)
         # The fit's own misfit knew the drivers, and would flatter it: start from errors that were true forecasts.
         errors = past_errors(history, Filter().paths(history))
-        return Forecast(history.restore(bands_around(median, errors)))
+        return Forecast(history.restore(bands_around(median, errors, skewed=False)))
 
 
 def response_path(history: History, fitted: Array, ahead: Array) -> Array:
