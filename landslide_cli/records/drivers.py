@@ -12,6 +12,7 @@ from landslide_cli.records import packing
 from landslide_cli.records.declared import Edits, join_sensors, restarted, without_sentinels
 from landslide_cli.records.findings import MISSING, Log, size
 from landslide_cli.records.grid import DAY
+from landslide_cli.records.headers import fine_unit
 from landslide_cli.records.jumps import find_jumps
 from landslide_cli.records.record import NEVER, Driver, Readings
 from landslide_cli.records.shapes import Shape
@@ -56,7 +57,11 @@ def read_driver(
     readings = parts[0] if planned else edits.exclude(parts[0], [name], points=False)
     if amounts:
         return Driver(
-            name, given.kind, as_amounts(readings, name, given, unit, log), "mm" if standard_unit(unit) else unit, unit
+            name,
+            given.kind,
+            as_amounts(readings, name, given, unit, log),
+            "mm" if standard_unit(unit) or fine_unit(unit) else unit,
+            unit,
         )
     if not planned:
         for sized in (False, True):
@@ -125,11 +130,12 @@ def as_amounts(readings: Readings, name: str, given: DriverSettings, unit: str, 
     length, _, per = (standard_unit(unit) or "mm").partition("/")
     if given.quantity == "rate" and not per:
         raise InputError(f"data.drivers.{name}: a rate needs a unit such as mm/hour.")
-    if length != "mm" and not given.unit:
+    scale = fine_unit(unit) or MILLIMETRES[length]
+    if scale != 1 and not given.unit:
         log.note(f"{name}: read as {unit}, as the file's header says. Set `unit` if that is wrong.")
     values = readings.values[0]
-    if length != "mm":
-        values *= MILLIMETRES[length]
+    if scale != 1:
+        values *= scale
     negative = np.flatnonzero(values < 0)
     below, times = values[negative], packing.times_of(readings, 0, negative)
     log.add("negative rain", lambda index: size(below[index]), MISSING, [name], 0, times)

@@ -12,6 +12,16 @@ from landslide_cli.errors import InputError
 OTHER_UNITS = (
     r"°?[cfk]|deg ?[cf]|[kmh]?pa|psi|m?bar|%|m ?a\.?s\.?l\.?|s|sec|seconds?|min|minutes?|h|hours?|days?|deg|kg|ts|rn"
 )
+# Lengths that only a header states, in mm. The micro sign is a Greek mu once the text is normalised.
+FINE_UNITS = {
+    r"[μu]m|microns?|micromet(?:re|er)s?|微米|0[.,]001 ?mm|1/1000 ?mm": 0.001,
+    r"0[.,]01 ?mm|1/100 ?mm": 0.01,
+    r"0[.,]1 ?mm|1/10 ?mm": 0.1,
+}
+LENGTH_WORD = re.compile(
+    r"(?<![^\W\dx])([μunmcdk]?m|\w*met(?:re|er)s?(?<!ometer)(?<!ometers)|microns?|mils?|thou|inch(?:es)?|ft|feet"
+    r'|yd|yards?|[мс]?м)(?!\w)|[\d ]in$|米|^"$'
+)
 # The first that matches wins: "GPS height" is a component, and "displacement sigma" is not displacement.
 ROLES = {
     "name": r"^(pid|id|code|name|nom|(point|station|site|target|prism|sensor|punkt|punto)( ?(id|name|no|nr))?)$"
@@ -41,10 +51,32 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"(?:[^\W_]|°)+", unicodedata.normalize("NFKC", name).casefold()))
 
 
+def fine_unit(unit: str) -> float | None:
+    """The millimetres in a unit such as µm or 0.1 mm."""
+    return next((size for pattern, size in FINE_UNITS.items() if re.fullmatch(pattern, unit, re.IGNORECASE)), None)
+
+
+def unclear_length(text: str) -> bool:
+    """Whether the text speaks of a length, and of more than plain millimetres.
+
+    >>> [unclear_length(each) for each in ("mm x 10", "km", "east, cm", "total mm", "M1", "in situ")]
+    [True, True, True, False, False, False]
+    """
+    text = unicodedata.normalize("NFKC", text).casefold()
+    lengths = {found[0] for found in LENGTH_WORD.finditer(text)}
+    return bool(lengths - {"mm"} or (lengths and re.search(r"[\d/]|\bper\b|tenth|hundredth", text)))
+
+
+def unclear_unit(name: str) -> str:
+    """The part of a header that looks like a unit of length, where `split_unit` found none."""
+    parts = re.findall(r"[(\[]([^()\[\]]+)[)\]]|/(.+)$|[_ ]([ndk]m|mils)$", unicodedata.normalize("NFKC", name))
+    return next(filter(unclear_length, map("".join, parts)), "")
+
+
 def unit_in(cell: str) -> str:
     """The unit that a whole cell spells, if it does."""
     text = unicodedata.normalize("NFKC", cell).strip(" ()[]")
-    return standard_unit(text) or (text if re.fullmatch(OTHER_UNITS, text, re.IGNORECASE) else "")
+    return standard_unit(text) or (text if re.fullmatch(OTHER_UNITS, text, re.IGNORECASE) or fine_unit(text) else "")
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -60,8 +92,8 @@ def split_unit(name: str) -> tuple[str, str]:
             found[1] or unit.islower() or "°" in unit
         ):
             return (text[: found.start()] + text[found.end() :]).strip(" _"), unit
-    tail = re.search(r"[_ ]((?i:[mc]m(?:(?:/|_per_)[a-z]+)?|inches))(?=$|[_ ])|[_ ](m|ft)$", text)
-    if tail and (standard := standard_unit((tail[1] or tail[2]).replace("_per_", "/"))):
+    tail = re.search(r"[_ ]((?i:[mc]m(?:(?:/|_per_)[a-z]+)?|inches))(?=$|[_ ])|[_ ](m|ft|[μu]m|microns?)$", text)
+    if tail and (standard := unit_in((tail[1] or tail[2]).replace("_per_", "/"))):
         return text[: tail.start()] + text[tail.end() :], standard
     return name, ""
 

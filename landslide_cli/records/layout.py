@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from landslide_cli.records.dates import COMMENT, is_date
-from landslide_cli.records.headers import role_of, split_unit, unit_in, words
+from landslide_cli.records.headers import fine_unit, role_of, split_unit, unclear_length, unit_in, words
 from landslide_cli.records.numbers import MISSING, NUMBER, proven_marks, tidy
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
@@ -29,6 +29,8 @@ class Layout:
     decimal: str | None = None
     named: bool = True
     hits: int = 0  # how many of the names looked for are in the header
+    heading: Rows = field(default_factory=list)  # the header as written, with any rows of units
+    above: list[str] = field(default_factory=list)  # the row before it, which may hold groups
 
     def cells(self, column: int) -> list[str]:
         """The sample's cells in one column, without the blanks."""
@@ -104,6 +106,10 @@ def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced:
         if len(body) == ROWS_SEEN:
             break
         kinds.append([kind_of(cell) for cell in row[:COLUMNS_SEEN]])
+        if not body and DATE not in kinds[n] and any(fine_unit(cell) for cell in row[:COLUMNS_SEEN]):
+            # In a row of units, "0.1 mm" is not a reading.
+            as_units = [WORD if fine_unit(cell) else kind for cell, kind in zip(row, kinds[n])]
+            kinds[n] = as_units if max(as_units) < VALUE else kinds[n]
         if len(row) > 3 and len(body) < 4 and header in (None, n) and not comment[n] and kinds[n][0] != DATE:
             below = [each for each, remark in zip(rows[n + 1 :], comment[n + 1 :]) if any(each) and not remark]
             if below and (dated := dated_columns(row, below[0])):
@@ -136,7 +142,15 @@ def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced:
         return [*kinds[n], *[BLANK] * (key + 1)][key] < VALUE and (len(rows[n]) > 1 or width == 1) and any(rows[n])
 
     if header is None:
-        header = max((n for n in filled if n < middle and heads(n)), key=likeness, default=-1)
+        # A header that comes again below some readings must not hide them.
+        keyed = kinds[middle][key : key + 1]
+        alike = [n for n in body if len(rows[n]) == width and kinds[n][key : key + 1] == keyed]
+        options, enough = [n for n in filled if n < middle and heads(n)], 2 if keyed == [DATE] else 3
+        options = [n for n in options if sum(each < n for each in alike) < enough] or options
+        header = max(options, key=likeness, default=-1)
+        header = next(
+            (n for n in options if rows[n] == rows[header] and any(n < each < header for each in alike)), header
+        )
         # A row of groups, such as "Displacement" over two points, leaves a blank where the next row has a name.
         if 0 <= header < middle - 1 and not comment[header + 1] and heads(header + 1):
             pairs = zip(rows[header], rows[header + 1], kinds[header + 1])
@@ -156,9 +170,8 @@ def find_layout(rows: Rows, wanted: set[str], header: int | None = None, spaced:
     if spaced and len(names) == width - 1 and CLOCK.fullmatch(rows[middle][min(key + 1, len(rows[middle]) - 1)]):
         names.insert(key + 1, "clock")
         units.insert(key + 1, "")
-    return with_decimal(
-        Layout(names, units, start, sample, key, hits=max(likeness(n)[0] for n in range(max(header - 1, 0), start)))
-    )
+    hits, above = max(likeness(n)[0] for n in range(max(header - 1, 0), start)), rows[header - 1] if header else []
+    return with_decimal(Layout(names, units, start, sample, key, hits=hits, heading=rows[header:start], above=above))
 
 
 def is_comment(row: list[str], spaced: bool) -> bool:
@@ -194,7 +207,7 @@ def name_columns(rows: Rows, header: int, below: Rows, width: int) -> tuple[list
         name = cell or next((each for each in (upper[n], *under) if each and not unit_in(each)), "")
         names.append(f"{groups[n]} {name}".strip() if cell and repeats[cell] > 1 else name)
         stated = (split_unit(name)[1], *map(unit_in, under), *(split_unit(each)[1] for each in (*under, groups[n])))
-        units.append(next(filter(None, stated), ""))
+        units.append(next(filter(None, stated), "") or next(filter(unclear_length, under), ""))
     return names, units
 
 

@@ -44,6 +44,13 @@ def load_record(data: Data, step: Step) -> Record:
     edits.check_names([*points, *data.drivers])
     if chosen:
         displacement, places = read_points(shape, data, chosen, taken, edits)
+        unread = next((each for each in log.findings if each.kind == "unreadable cell"), None)
+        if unread and np.isnan(displacement.values[:, 0]).all():
+            cell = unread.finding.partition(": ")[2].removesuffix("; more follow in this stretch")
+            raise InputError(
+                f"{data.file}: no point has a cell that reads as a number; for {unread.column}, {cell}. Write plain "
+                "numbers, or set `unit` to the unit in the cells, or check `decimal` and data.points."
+            )
         coordinates, geographic = coordinates_of(shape, data, chosen, places)
     else:
         displacement, coordinates, geographic = (

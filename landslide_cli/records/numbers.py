@@ -60,6 +60,21 @@ def proven_marks(numbers: Iterable[str]) -> list[str]:
     return [found[1] for found in last if found and found[0].count(found[1]) == 1]
 
 
+def doubtful_dot(numbers: list[str]) -> str:
+    """A number such as 1.012 beside one such as 998: had the dot been decimal, both would have one."""
+    whole = any(re.fullmatch(r"[-+]?(?!999)[1-9]\d\d", each) for each in numbers)
+    return next((each for each in numbers if "." in each and EITHER.fullmatch(each)), "") if whole else ""
+
+
+def may_hide_thousands(column: pd.Series) -> bool:
+    """Whether numbers parsed with decimal points could be whole ones that pass a thousand. Only their text can tell."""
+    if column.dtype.kind != "f":
+        return False
+    sizes = np.abs(column.to_numpy())
+    hundreds = sizes[(sizes >= 100) & (sizes < 999)]
+    return bool(len(hundreds) and ((sizes >= 1) & (sizes < 100)).any() and not (hundreds % 1).any())
+
+
 def read_numbers(column: pd.Series, decimal: str | None, unit: str = "", missing: Iterable[str] = ()) -> Numbers:
     """`decimal` is the file's mark, if that is known. A cell may repeat the column's `unit`."""
     if column.dtype.kind in "fiu":
@@ -95,6 +110,8 @@ def convert(numbers: list[str], decimal: str | None, has_fractions: bool) -> lis
     if len(proven) == 1 and not has_fractions:
         (decimal,) = proven
     if decimal is None and (doubtful := next((each for each in numbers if "," in each and EITHER.fullmatch(each)), "")):
+        raise Doubt(doubtful)
+    if decimal is None and not proven and not has_fractions and (doubtful := doubtful_dot(numbers)):
         raise Doubt(doubtful)
     own = decimal or "."
     other = "," if own == "." else "."

@@ -1,5 +1,6 @@
 """The config's points, found in a table and turned into cumulative millimetres."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -11,13 +12,21 @@ from landslide_cli.methods.series import Array
 from landslide_cli.records import packing, projection
 from landslide_cli.records.declared import Edits, accumulate, chain_restarts, join_sensors, without_sentinels
 from landslide_cli.records.findings import listed
-from landslide_cli.records.headers import role_of, words
+from landslide_cli.records.headers import fine_unit, role_of, unclear_length, unclear_unit, words
+from landslide_cli.records.layout import DATE, kind_of
 from landslide_cli.records.numbers import read_numbers
 from landslide_cli.records.record import Readings
 from landslide_cli.records.shapes import Shape
 
 MOST_POINTS = 2_000_000
 NOT_POINTS = ("ignored", "time", "name", "rain", "snowmelt", "groundwater", "reservoir", "temperature")
+REMARKS = re.compile(
+    r"\b(remarks?|remarques?|comments?|commentaires?|notes?|status|observ\w+|operator|surveyor|weather|unnamed"
+    r"|bemerkung\w*|kommentar)\b|备注|说明"
+)
+# What loggers and spreadsheets write for a dead sensor, or a number in a form that is not read.
+FAILED = re.compile(r"\W*(\d|err|fail|fault|over|inf\b|no ?data|offline|lost|destroyed)|#", re.IGNORECASE)
+DEPTH = re.compile(r"-?(?!0[.,]0*1\D)\d+([.,]\d+)? ?(m|ft)")
 PLACES = (("easting", "northing", False), ("longitude", "latitude", True), ("lon", "lat", True))
 
 
@@ -36,6 +45,25 @@ def numeric_columns(shape: Shape, taken: Collection[int]) -> list[int]:
         if name and n not in used and not (table.sheets and name == "sheet")
     )
     return [n for n in free if not np.isnan(read_numbers(table.columns[n], table.layout.decimal or ".").values).all()]
+
+
+def silent_columns(shape: Shape, columns: Collection[int]) -> set[int]:
+    """Of columns without a number, those that may be lost sensors. They stay points, so that the loss shows."""
+    table, silent = shape.table, set()
+    for n in sorted(set(columns) - {*shape.time_columns}) if table.layout.named else ():
+        name = table.layout.names[n]
+        if not name or role_of(name) in NOT_POINTS or REMARKS.search(words(name)) or (table.sheets and name == "sheet"):
+            continue
+        rows = shape.numbers(n, "").unreadable
+        cells = table.columns[n].iloc[rows[~np.isnat(shape.timeline.stamps[rows])][:1]]
+        headed = role_of(name) == "point" or standard_unit(table.layout.units[n])
+        if headed or all(
+            FAILED.match(str(cell)) and kind_of(str(cell)) != DATE and ":" not in str(cell) for cell in cells
+        ):
+            silent.add(n)
+        else:
+            shape.log.note(f"{name} holds text and no numbers, so it is not a point. Name it in `points` if it is one.")
+    return silent
 
 
 def choose_points(shape: Shape, data: Data, taken: Collection[int]) -> list[Choice]:
@@ -59,7 +87,8 @@ def choose_points(shape: Shape, data: Data, taken: Collection[int]) -> list[Choi
             continue
         fitting = names.everything if name == "all" else names.like(name)
         if wide:
-            fitting = sorted(set(fitting) & set(numeric_columns(shape, taken)))
+            numeric = set(fitting) & set(numeric_columns(shape, taken))
+            fitting = sorted(numeric | silent_columns(shape, set(fitting) - numeric - used))
         if (
             wide
             and name == "all"
@@ -139,8 +168,10 @@ def read_alike(
         unit, known = unit_of(shape, measure, column, labels)
         readings = without_sentinels(shape.read(series, labels, unit, value), labels, measure.missing or (), log)
         length, _, per = unit.partition("/")
+        if fine := fine_unit(unit):
+            length, per = unit, ""
         if length != "mm":
-            np.multiply(readings.values, MILLIMETRES[length], out=readings.values)
+            np.multiply(readings.values, fine or MILLIMETRES[length], out=readings.values)
         readings = edits.exclude(readings, labels)
         if measure.restarts:
             chain_restarts(readings, labels, measure.restarts, log)
@@ -167,16 +198,25 @@ def read_alike(
 def unit_of(shape: Shape, measure: Data, column: int, labels: Sequence[str]) -> tuple[str, bool]:
     """The unit, and whether the config or the file stated it."""
     header, name = shape.table.layout.units[column], shape.table.layout.names[column]
-    unit = measure.unit or standard_unit(header) or "mm"
-    if header and not measure.unit and not standard_unit(header):
+    stated = header if fine_unit(header) else standard_unit(header)
+    unit = measure.unit or stated or "mm"
+    unclear = "" if measure.unit or stated else header if unclear_length(header) else unclear_unit(name)
+    if DEPTH.fullmatch(unclear):
+        shape.log.note(f"{listed(labels)}: read as mm, taking {unclear} for a place. Set `unit` if that is wrong.")
+    elif unclear:
+        raise InputError(
+            f"{shape.table.path}: the unit of {name!r}, {unclear!r}, is not one that can be converted. "
+            "Set `unit` to mm, cm, m, in, ft or a rate, after converting the column if it is in none of them."
+        )
+    if header and not measure.unit and not stated:
         raise InputError(
             f"{shape.table.path}: {name!r} is in {header}, which is not a length. Set its unit, or leave it out."
         )
     if header and unit != "mm" and not measure.unit:
         shape.log.note(f"{listed(labels)}: read as {unit}, as the file's header says. Set `unit` if that is wrong.")
-    elif standard_unit(header) not in (None, unit):
+    elif stated not in (None, unit):
         shape.log.note(f"{listed(labels)}: read as {unit}, as the config says, though the file's header says {header}.")
-    if measure.quantity == "rate" and "/" not in unit:
+    if measure.quantity == "rate" and ("/" not in unit or fine_unit(unit)):
         raise InputError(f"data.unit: a rate needs a unit such as mm/day, and {labels[0]} is in {unit}.")
     return unit, bool(measure.unit or header)
 

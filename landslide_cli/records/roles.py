@@ -13,9 +13,9 @@ from landslide_cli.errors import InputError
 from landslide_cli.methods.series import Array
 from landslide_cli.records.findings import Log
 from landslide_cli.records.grid import DAY
-from landslide_cli.records.headers import ROLES, role_of, split_unit, words
+from landslide_cli.records.headers import ROLES, fine_unit, role_of, split_unit, unclear_unit, words
 from landslide_cli.records.load import is_tenv3
-from landslide_cli.records.points import numeric_columns
+from landslide_cli.records.points import DEPTH, numeric_columns
 from landslide_cli.records.shapes import Shape, name_column
 from landslide_cli.records.table import open_table
 from landslide_cli.records.timeline import time_columns
@@ -88,7 +88,7 @@ def guess_columns(shape: Shape) -> list[Column]:
     for index in numeric_columns(shape, ()):
         name, unit, role = layout.names[index], layout.units[index], role_of(layout.names[index])
         values = shape.numbers(index, unit).values[shape.timeline.order]
-        steady, length = steadiness(values) > 0.8, standard_unit(unit) == unit
+        steady, length = steadiness(values) > 0.8, standard_unit(unit) == unit or bool(fine_unit(unit))
         reason = "the header"
         if role == "point" and unit and not length:
             role = None
@@ -100,6 +100,9 @@ def guess_columns(shape: Shape) -> list[Column]:
             elif steady:
                 trending.append(len(columns))
         known = role in (*KINDS, *COMPONENTS, "point")
+        # Proposing mm for a column headed km would turn a refusal into a misreading.
+        if not unit and role in ("point", *COMPONENTS) and not DEPTH.fullmatch(unclear := unclear_unit(name)):
+            unit = unclear
         columns.append(Column(name, unit, role if known else None, reason, float(np.nanmax(np.abs(values), initial=0))))
     families = {family(column) for column in columns if column.role == "point"} - {None}
     for place, column in enumerate(columns):

@@ -10,10 +10,12 @@ from landslide_cli.config.data import Format
 from landslide_cli.errors import InputError
 from landslide_cli.methods.series import Array
 from landslide_cli.records import packing
+from landslide_cli.records.damage import refuse_other_headers
+from landslide_cli.records.dates import COMMENT
 from landslide_cli.records.findings import MISSING, Log
 from landslide_cli.records.headers import Names, role_of
 from landslide_cli.records.layout import WORD, Layout, kind_of
-from landslide_cli.records.numbers import Doubt, Numbers, read_numbers
+from landslide_cli.records.numbers import Doubt, Numbers, doubtful_dot, read_numbers
 from landslide_cli.records.record import Readings
 from landslide_cli.records.table import Table
 from landslide_cli.records.timeline import MISALIGNED, read_timeline, time_columns, with_numbers
@@ -69,6 +71,11 @@ class Shape:
         self.timeline = read_timeline(table, given, self.time_columns, self.codes if self.long else None, log)
         if self.long or self.dated:
             self.forget_remarks()
+        if self.dated and table.layout.decimal is None and not table.sheets:
+            # Here a point passes a thousand along its row, not down a column.
+            for row in table.layout.sample:
+                if cell := doubtful_dot([row[n] for n in self.dated if n < len(row)]):
+                    raise self.doubt(f"the row of {row[point_column or 0]}", cell)
 
     def forget_remarks(self) -> None:
         """A footer or a repeated header has words where the names are, but is not a point."""
@@ -80,6 +87,11 @@ class Shape:
             times = np.full(len(details), NOT_A_TIME)
             self.log.add("unreadable row", details.__getitem__, "left out", ["points"], 0, times)
             remarks = np.setdiff1d(remarks, holding)
+            if self.point_column is not None:
+                title, names = table.layout.names[self.point_column], self.series.names
+                headers = np.flatnonzero(self.codes == names.index(title)) if title in names else remarks[:0]
+                refuse_other_headers(table, headers, [self.point_column])
+                remarks = np.union1d(np.setdiff1d(remarks, self.silent_points(remarks)), headers)
         else:
             remarks = np.flatnonzero(np.isnat(self.timeline.stamps))
         if len(remarks):
@@ -88,16 +100,38 @@ class Shape:
             self.codes = np.append(np.cumsum(real) - 1, -1).astype(np.int32)[self.codes]
             self.series = Names(list(compress(self.series.names, real)), str(table.path), "point")
 
+    def silent_points(self, rows: Array) -> Array:
+        """Of rows without a number, those named like a point. A lost point must not pass for a remark."""
+        if not len(named := rows[self.codes[rows] >= 0]):
+            return named
+        names = self.series.names
+        others = [names[code] for code in np.delete(self.codes, rows)[:1_000] if code >= 0]
+        spaces = max((name.count(" ") for name in others), default=0)
+        marked = any(name.startswith(COMMENT) for name in others)
+        # Below the last readings, a name of many words is a footer.
+        within = named < np.delete(np.arange(len(self.codes)), rows).max(initial=0)
+        alike = [
+            (inside or name.count(" ") <= max(spaces, 1))
+            and ":" not in name[-1]
+            and (marked or not name.startswith(COMMENT))
+            for name, inside in zip((names[code] for code in self.codes[named]), within)
+        ]
+        return named[alike]
+
+    def doubt(self, place: str, cell: str) -> InputError:
+        mark = "comma" if "," in cell else "point"
+        return InputError(
+            f"{self.table.path}, {place}: {cell!r} may have a decimal {mark} or a thousands {mark}. "
+            "Set decimal to comma or point."
+        )
+
     def numbers(self, column: int, unit: str) -> Numbers:
         table = self.table
         try:
             return read_numbers(table.columns[column], table.layout.decimal, unit, self.given.missing or ())
         except Doubt as doubt:
             row = int(np.argmax([str(doubt) in str(cell) for cell in table.columns[column]]))
-            raise InputError(
-                f"{table.path}, {table.place(row)}: {str(doubt)!r} may have a decimal comma or a thousands comma. "
-                "Set decimal to comma or point."
-            ) from None
+            raise self.doubt(table.place(row), str(doubt)) from None
 
     def report(self, column: int, rows: Array, labels: Sequence[str], series: Array | int) -> None:
         if not len(rows):

@@ -28,7 +28,7 @@ from landslide_cli.records.layout import (
     kind_of,
     split_lines,
 )
-from landslide_cli.records.numbers import MISSING, read_numbers
+from landslide_cli.records.numbers import MISSING, may_hide_thousands, read_numbers
 from landslide_cli.records.source import as_utf8, is_workbook, read_content, read_sheets
 from landslide_cli.records.workbook import cell_text, stack_sheets
 
@@ -95,6 +95,9 @@ class Table:
         frame = self.parse(parsed, as_text if worded else [*as_text, names], literal)
         if worded and names is not None and frame[str(names)].dtype != "str":
             frame = self.parse(parsed, [*as_text, names], literal)
+        if self.layout.decimal is None and not self.layout.dated:
+            unsure = [n for n in range(width) if n not in text and may_hide_thousands(frame[str(n)])]
+            frame = self.parse(parsed, [*as_text, names, *unsure], literal) if unsure else frame
         self.columns = {n: frame[name] for n, name in enumerate(frame.columns)}
         shifted = ~np.isnan(read_numbers(self.columns.pop(width), ".").values)
         if counted:

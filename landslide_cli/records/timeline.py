@@ -11,6 +11,7 @@ import pandas as pd
 from landslide_cli.config.data import Format
 from landslide_cli.errors import InputError
 from landslide_cli.methods.series import Array
+from landslide_cli.records.damage import DAY_TICKS, first_swapped, refuse_other_headers
 from landslide_cli.records.dates import COMMENT
 from landslide_cli.records.findings import Log
 from landslide_cli.records.headers import role_of, words
@@ -28,7 +29,6 @@ CALENDAR = (
     "hour|hh|时",
     "minute|min|分",
 )
-DAY_TICKS = 86_400_000_000
 MISALIGNED = "has cells that do not line up with the header"
 
 
@@ -112,6 +112,13 @@ def read_timeline(table: Table, given: Format, columns: list[int], points: Array
     untimed = np.flatnonzero(np.isnat(stamps))
     if dated and len(untimed):
         raise InputError(f"{table.path}, header: {cells[untimed[0]]!r} is not a date. Check date_order.")
+    refuse_other_headers(table, untimed, columns)
+    if not given.elapsed and (row := first_swapped(stamps, points)) is not None:
+        raise InputError(
+            f"{table.path}, {'header' if dated else table.place(row)}: {str(cells[row])!r} reads as "
+            f"{stamps[row].item():%d %B %Y}, but the rows are in order only with its day and month swapped. A "
+            "spreadsheet does that to days 1 to 12. Export the dates again as YYYY-MM-DD; if they are right, sort them."
+        )
 
     def leave_out(rows: Array, fault: str, settings: str, placed: bool = False) -> None:
         def detail(index: int) -> str:
