@@ -6,7 +6,7 @@ import numpy as np
 
 from landslide_cli.methods.series import Array
 from landslide_cli.models.bands import PAST_ORIGINS, bands_around, past_errors
-from landslide_cli.models.contract import Forecast, Model
+from landslide_cli.models.contract import MEDIAN, Forecast, Model
 from landslide_cli.models.drivers import years_back
 from landslide_cli.models.history import History
 
@@ -78,6 +78,11 @@ class Seasonal(Rule):
             )
             return Forecast(Forecast.blank(len(history), history.horizon).quantiles, reasons)
         reason = f"needs a record of {history.step.span(needed)}: one whole cycle and three steps"
-        return Forecast(
-            super().forecast(history).quantiles, {int(row): reason for row in np.flatnonzero(history.age < needed)}
+        quantiles = super().forecast(history).quantiles
+        # A cycle's errors mostly reflect that one cycle's size, so a few cycles say little about the tails.
+        cycles = np.minimum(history.age - history.step.season, PAST_ORIGINS) / history.step.season
+        median = quantiles[..., MEDIAN, None]
+        quantiles = median + (quantiles - median) * (
+            1 + np.array([1, 0.2, 0, 0.2, 1]) / np.maximum(cycles, 2)[:, None, None]
         )
+        return Forecast(quantiles, {int(row): reason for row in np.flatnonzero(history.age < needed)})

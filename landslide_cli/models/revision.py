@@ -11,6 +11,9 @@ from landslide_cli.models.contract import HI80, LO80, MEDIAN
 TRUST = 24
 # The share of the members' weight that is dropped at each extreme, so that one wild member cannot lead.
 TRIM = 0.15
+FOLLOW = 0.7
+# Errors from overlapping forecasts understate the next one, so the bands aim a little above 80%.
+AIM = 0.84
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Experience:
     @property
     def stretch(self) -> Array:
         """The factor that would have made the bands cover 80%, shrunk towards one when evidence is thin."""
-        needed = np.clip(np.nan_to_num(quantile_known(self.surprises, 0.8), nan=1), 0.4, 4)
+        needed = np.clip(np.nan_to_num(quantile_known(self.surprises, AIM), nan=1), 0.4, 4)
         return needed ** (self.origins / (self.origins + TRUST))
 
     def weights(self, prior: Array) -> Array:
@@ -66,7 +69,7 @@ def blend(members: Array, weights: Array) -> Array:
 def recentre(quantiles: Array, members: Array, weights: Array) -> Array:
     """Move (row, horizon, quantile) forecasts to the blend of `members`, which are as in `Forecast`.
 
-    Where the blend expects less movement than the network, the far end of the 80% band comes half the way with
+    Where the blend expects less movement than the network, the far end of the 80% band comes most of the way with
     it. The 95% band never narrows: members that disagree are no reason to rule a surge out.
     """
     if not weights.shape[1]:
@@ -76,7 +79,7 @@ def recentre(quantiles: Array, members: Array, weights: Array) -> Array:
     side = np.sign(np.arange(quantiles.shape[-1]) - MEDIAN)
     middle = own[..., MEDIAN, None]
     retreat = np.clip(side * (middle - median), 0, np.maximum(side * middle, 0))
-    own[..., [LO80, HI80]] -= (side * retreat / 2)[..., [LO80, HI80]]
+    own[..., [LO80, HI80]] -= (side * retreat * FOLLOW)[..., [LO80, HI80]]
     ends, median = (last + scale * np.sinh(each) for each in (own, median))
     # An end that the new median has come up to keeps half of its former distance.
     former = side * (quantiles - quantiles[..., MEDIAN, None]) * np.exp(-retreat)
