@@ -128,6 +128,82 @@ def test_an_offset_or_a_spike_is_never_more_than_yellow(replay):
     assert set(rows.level) == {"unknown", "green", "yellow"}
 
 
+def slipping(sizes, places=(120, 150, 168, 180, 188, 194), count=200):
+    return creep(count, 0) + np.cumsum(np.bincount(places[: len(sizes)], sizes, count))
+
+
+@pytest.mark.parametrize("scale", [1, -0.01])
+def test_growing_slips_are_orange_and_other_slips_yellow(now, scale):
+    sizes = 20 * 2.0 ** np.arange(6)
+    points = {"growing": sizes, "equal": np.full(6, 200), "zigzag": sizes * [1, -1, 1, -1, 1, -1]}
+    rows = now(table_of(**{name: scale * slipping(each) for name, each in points.items()}))
+    assert rows.level.tolist() == ["orange", "yellow", "yellow"]
+    assert "slips are growing" in rows.reason["growing"] and "4 days ago" in rows.reason["growing"]
+
+
+@pytest.mark.parametrize("readings", [1, 4])
+def test_a_confirmed_slip_is_yellow_for_a_month(replay, readings):
+    rows = replay(table_of(A=slipping([500 / readings] * readings, range(120, 124))))
+    assert rows.level[120 : 151 + readings].isin(RAISED).all() and set(rows.level[170:]) == {"green"}
+    assert "slip of 500 mm" in rows.reason[140]
+
+
+@pytest.mark.parametrize("readings", [1, 2, 10])
+def test_readings_that_come_back_leave_no_slip(replay, readings):
+    rows = replay(table_of(A=2_000 + slipping([500, -500], (120, 120 + readings))))
+    assert not rows.reason[123 + readings :].str.contains("slip").any()
+    assert set(rows.level[130 + 2 * readings :]) == {"green"}
+
+
+def test_readings_that_come_back_do_not_hide_an_earlier_slip(now):
+    row = now(table_of(A=2_000 + slipping([200, 500, -500], (172, 178, 188)))).loc["A"]
+    assert row.level == "yellow" and "slip of 200 mm" in row.reason
+
+
+def test_steady_movement_across_a_gap_is_no_slip(now):
+    days = np.append(np.arange(100), np.arange(400, 410))
+    assert now(table_of(days, A=creep(410, 2)[days])).level["A"] == "green"
+
+
+@pytest.mark.parametrize("scale", [1, -20])
+def test_a_short_noisy_record_is_judged_by_its_curvature(now, scale):
+    days, noise = np.arange(24), np.random.default_rng(0).normal(0, 1, (40, 24))
+
+    def levels(true, size):
+        return now(table_of(**{f"P{index}": scale * (true + size * each) for index, each in enumerate(noise)})).level
+
+    failures = levels(-100 * np.log(1 - days / 26), 5)
+    assert failures.isin(RAISED).all() and failures.isin(["orange", "red"]).mean() > 0.6
+    assert set(levels(np.cumsum(np.linspace(10, 30, 24)), 1)) == {"orange"}
+    for harmless in (0 * days, 10 * days, 200 * np.sqrt(days + 1)):
+        assert (levels(harmless, 5) == "green").mean() >= 0.95
+
+
+@pytest.mark.parametrize("scale", [1, -20])
+@pytest.mark.parametrize("reset", [False, True])
+def test_a_red_point_that_goes_still_or_resets_stays_orange(replay, scale, reset):
+    rows = replay(table_of(A=scale * np.append(failing(), creep(30, 0) + (0 if reset else failing()[-1]))))
+    assert rows.level[239] == "red" and rows.level[240:].isin(["orange", "red"]).all()
+    assert "stopped abruptly" in rows.reason.iloc[-1] and "while red" in rows.reason.iloc[-1]
+
+
+def test_a_fast_point_that_goes_still_stays_yellow_and_an_ordinary_one_green(now):
+    fast = np.cumsum(np.repeat([0.5, 20, 0], [100, 80, 20]))
+    rows = now(table_of(fast=fast + creep(200, 0), ordinary=np.minimum(np.arange(200), 180) + creep(200, 0)))
+    assert rows.level.tolist() == ["yellow", "green"] and "stopped abruptly" in rows.reason["fast"]
+
+
+def test_replay_equals_warn_through_curvature_slips_and_a_reset(now, replay):
+    values = np.append(failing(30, 29), creep(12, 0))
+    slips = slipping([20, 50, 120, 300, -300], (30, 45, 55, 60, 61), 72)
+    table = table_of(reset=values, slips=slips, curved=np.cumsum(np.linspace(10, 70, 72)) + creep(72, 0, 4))
+    rows = replay(table)
+    for cut in [20, 31, 46, *range(55, 67), 71]:
+        live = now(table[: cut + 1])
+        for _, past in rows[rows.time == table.date[cut]].iterrows():
+            assert_same(live.loc[past.point], past)
+
+
 def test_a_flat_line_is_a_stuck_sensor_unless_the_point_often_rests(now):
     def frozen(values):
         return np.append(values[-200:], np.full(8, values[-1]))

@@ -7,7 +7,8 @@ from landslide_cli.methods.series import Array
 from landslide_cli.records.grid import Grid
 from landslide_cli.records.record import NEVER, Readings, Record
 from landslide_cli.steps import Step
-from landslide_cli.warning.evidence import gather
+from landslide_cli.warning.aftermath import find_stops, remembered, slips, stops
+from landslide_cli.warning.evidence import gather, pick
 from landslide_cli.warning.faults import fresh_days, stuck_for
 from landslide_cli.warning.levels import ORANGE, RED, UNKNOWN, YELLOW, Cause, Evidence, judge, quickened
 from landslide_cli.warning.plan import apply_thresholds, held_readings, reach
@@ -37,7 +38,12 @@ def assess(
     alive = track.back(asked, stuck_for(track, asked))
     both = np.append(asked, alive[alive != asked])
     nodes = reach(track, both, held_readings(track, both, settings.step_down))
+    memory = remembered(track, both)
+    seen, stopped = find_stops(track, both, memory)
+    nodes = np.union1d(nodes, stopped)
     found = weigh(record, step, settings, track, nodes)
+    after = slips(track, both, memory)
+    after |= stops(track, both, memory, seen, stopped, pick(found, np.searchsorted(nodes, stopped)))
 
     def held(at: Array) -> tuple[Array, Array]:
         """The level after the step-down rule, and the row of the reading that gave it."""
@@ -45,18 +51,21 @@ def assess(
         level, source = found["level"][rows], rows.copy()
         for raised in (YELLOW, ORANGE, RED):
             if (at_level := found["level"] == raised).any():
-                marks = np.zeros(len(track.count), bool)
-                marks[nodes[at_level]] = True
-                since = track.since(marks)[at]
-                lent = (since <= lags) & (level < raised)
-                level[lent], source[lent] = raised, np.searchsorted(nodes, track.back(at[lent], since[lent]))
+                last = track.latest(nodes[at_level], at)
+                lender = np.flatnonzero(at_level)[last]
+                lent = (last >= 0) & (track.count[at] - track.count[nodes[lender]] <= lags) & (level < raised)
+                level[lent], source[lent] = raised, lender[lent]
         return level, source
 
-    level, source = held(asked)
+    level, source = held(both)
+    # A stop costs one level, but never the last.
+    floor = np.maximum(after["slip_level"], after["stop_level"] - (after["stop_level"] > YELLOW))
+    source = np.where(floor > level, np.searchsorted(nodes, both), source)[: len(asked)]
+    level, when_alive = np.split(np.maximum(level, floor).astype(np.int8), [len(asked)])
     own = np.searchsorted(nodes, asked)
-    result = {name: values[own] for name, values in found.items()}
+    result = {name: values[own] for name, values in found.items()} | pick(after, np.arange(len(asked)))
     last_known = level.copy()
-    last_known[alive != asked] = held(alive[alive != asked])[0]
+    last_known[alive != asked] = when_alive
     return result | {
         "series": track.series[asked],
         "time": track.times[track.row[asked]],
@@ -82,4 +91,6 @@ def weigh(record: Record, step: Step, settings: WarningSettings, track: Track, n
     return found | {
         "level": np.where(planned, found["plan_level"], level),
         "cause": np.where(planned, Cause.PLAN, cause),
+        "own_level": level,
+        "own_cause": cause,
     }

@@ -4,6 +4,7 @@ import numpy as np
 
 from landslide_cli.methods.series import Array, mean_known
 from landslide_cli.warning.baseline import earlier_peak, noise_by_scale, steady_rates
+from landslide_cli.warning.curvature import curvature
 from landslide_cli.warning.failure_time import Fit, fit_failure
 from landslide_cli.warning.faults import jump, stuck_for
 from landslide_cli.warning.levels import FEWEST_READINGS, RED, Evidence, grade_rise, quickened
@@ -35,6 +36,7 @@ def gather_batch(track: Track, nodes: Array) -> Evidence:
         "width": velocity.width,
         "window": velocity.days,
         "jump": jump(track, nodes, noise),
+        **curvature(track, nodes),
         **dict(zip(("acceleration", "acceleration_error"), acceleration(track, nodes, noise, velocity))),
         **dict(zip(("steady", "steady_error", "slowest"), steady_rates(track, nodes, noise))),
     }

@@ -28,7 +28,7 @@ def stuck_for(track: Track, nodes: Array) -> Array:
     """How many readings have repeated the one before, where this point could hardly do that by itself; else zero."""
     stuck = np.zeros(len(nodes), int)
     if (flat := track.change[nodes] == 0).any():
-        run = track.since(track.change != 0)[nodes[flat]]
+        run = track.unchanged_for[nodes[flat]]
         alive = track.back(nodes[flat], run)
         seen = np.minimum(track.count[alive] - 1, RECENT)
         repeated = track.repeats[alive] - track.repeats[track.back(alive, seen)]

@@ -47,6 +47,7 @@ class Cause(IntEnum):
     PLAN = 9
     TOO_FEW = 10
     STUCK = 11
+    CURVING = 12
 
 
 def quickened(found: Evidence) -> Array:
@@ -81,7 +82,9 @@ def grade_rise(rise: Rise, profile: Profile, peak: Array, found: Evidence, readi
     proven |= whole_record & (stages >= 7) & (growth >= 6) & (rise.quickening >= 1.4) & (patience < 0.9)
     # A slope can fail without first passing the speed of an episode that it once survived.
     unmistakable = precise & (stages >= 8) & (growth >= 50) & (rise.quickening >= 1.1) & (sure > 0.6 * peak)
-    converging = going & (rise.readings >= 8) & (proven & unprecedented | unmistakable)
+    # A long slow rise with one sudden doubling at its end has been given a push; it is not yet feeding on itself.
+    pushed = (rise.quickening > 5) & (rise.readings > 20)
+    converging = going & ~pushed & (rise.readings >= 8) & (proven & unprecedented | unmistakable)
     return np.select([converging, accelerating, rising], [RED, ORANGE, YELLOW], GREEN)
 
 
@@ -103,8 +106,10 @@ def judge(found: Evidence) -> tuple[Array, Array]:
         (grade == RED, RED, Cause.CONVERGING),
         (grade == ORANGE, ORANGE, Cause.ACCELERATING),
         (surging, ORANGE, Cause.SURGING),
+        (found["curve_level"] == ORANGE, ORANGE, Cause.CURVING),
         (found["jump"] != 0, YELLOW, Cause.JUMP),
         (grade == YELLOW, YELLOW, Cause.RISING),
+        (found["curve_level"] == YELLOW, YELLOW, Cause.CURVING),
         (faster, YELLOW, Cause.FASTER),
         (found["chart"] > CHART_LIMIT, YELLOW, Cause.UNEXPLAINED),
         (speed > 3 * error, GREEN, Cause.STEADY),

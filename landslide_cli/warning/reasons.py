@@ -8,7 +8,7 @@ import pandas as pd
 
 from landslide_cli.config.warning import Threshold
 from landslide_cli.methods.series import Array, ratio
-from landslide_cli.warning.levels import CHART_LIMIT, FEWEST_READINGS, GREEN, NAMES, UNKNOWN, Cause, Evidence
+from landslide_cli.warning.levels import CHART_LIMIT, FEWEST_READINGS, GREEN, NAMES, ORANGE, UNKNOWN, Cause, Evidence
 from landslide_cli.warning.velocity import times_steady
 
 UNITS = (
@@ -25,6 +25,7 @@ EARLIER = {
     Cause.CONVERGING: "an acceleration that was converging on failure",
     Cause.ACCELERATING: "an acceleration",
     Cause.RISING: "an acceleration",
+    Cause.CURVING: "an acceleration",
 }
 
 
@@ -66,11 +67,17 @@ def reasons(found: Evidence, thresholds: Sequence[Threshold]) -> pd.Categorical:
         "onset": np.where(raised, found["onset"], np.nan),
         "peaks": ratio(found["speed"], np.where(raised, found["peak"], 0), np.nan),
         "jump": np.abs(found["jump"]),
-        **{name: found[name] for name in ("left", "earliest", "latest")},
+        **{
+            name: found[name]
+            for name in ("left", "earliest", "latest", "curve_speed", "slip", "slip_days", "stop_days")
+        },
     }
     facts = pd.DataFrame(
         {name: two_figures(values) for name, values in sizes.items()}
-        | {name: found[name] for name in ("cause", "rule", "stuck", "held_for", "last_known")}
+        | {
+            name: found[name]
+            for name in ("cause", "rule", "stuck", "held_for", "last_known", "slip_level", "stop_level")
+        }
         | {
             "rule_value": found["rule_value"].round(2),
             "held_cause": np.where(found["held_for"] > 0, found["held_cause"], 0),
@@ -102,6 +109,15 @@ def sentence(facts: Any, thresholds: Sequence[Threshold]) -> str:
         parts.append("more than the drivers explain" if facts.drivers > 0 else "no more than the drivers explain")
     if facts.jump:
         parts.insert(0, f"unconfirmed jump of {amount(facts.jump)} mm in the last reading: measure again")
+    if facts.slip_level:
+        slip = f"slip of {amount(facts.slip)} mm"
+        slip = f"repeated slips are growing: a {slip}" if facts.slip_level == ORANGE else f"a {slip}"
+        parts.append(f"{slip} was confirmed {f'{duration(facts.slip_days)} ago' if facts.slip_days else 'just now'}")
+    if facts.stop_level:
+        parts.append(
+            f"stopped abruptly {duration(facts.stop_days)} ago while {NAMES[facts.stop_level]}: "
+            "check that the sensor has not broken or been reset"
+        )
     if facts.held_for:
         earlier = EARLIER.get(facts.held_cause, "fast movement")
         parts.append(f"level held after {earlier} {counted(facts.held_for, 'reading')} ago")
@@ -109,6 +125,8 @@ def sentence(facts: Any, thresholds: Sequence[Threshold]) -> str:
 
 
 def movement(facts: Any) -> str:
+    if facts.cause == Cause.CURVING:
+        return f"about {amount(facts.curve_speed)} mm/day, and speeding up over its short record as a whole"
     if facts.cause == Cause.STILL:
         return (
             "no movement"

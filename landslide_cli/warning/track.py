@@ -91,16 +91,26 @@ class Track:
     def blocks(self, nodes: Array, edges: Array) -> tuple[Array, Array]:
         """Mean day and position of the readings between successive lags, newest first; NaN before the record."""
         bounds = self.back(nodes[:, None], edges)
-        count, days, mm = (np.diff(each[bounds], axis=1) for each in (self.count, self.day_sums, self.mm_sums))
+        count = np.diff(self.count.take(bounds) if len(self.forks) else bounds, axis=1)
+        days, mm = (np.diff(each.take(bounds), axis=1) for each in (self.day_sums, self.mm_sums))
         share = ratio(np.ones(1), count, np.nan)
         return days * share, mm * share
+
+    def previous(self, values: Array) -> Array:
+        """Give every node the value of the one before it."""
+        before = np.roll(values, 1)
+        before[len(before) - self.shapes[1][0] * self.shapes[1][1] + 1 :: self.shapes[1][1]] = values[self.forks]
+        return before
 
     @cached_property
     def change(self) -> Array:
         """Movement since the reading before; NaN where there is none."""
-        before = np.roll(self.mm, 1)
-        before[len(before) - self.shapes[1][0] * self.shapes[1][1] + 1 :: self.shapes[1][1]] = self.mm[self.forks]
-        return np.where(self.real & (self.count > 1), self.mm - before, np.nan)
+        return np.where(self.real & (self.count > 1), self.mm - self.previous(self.mm), np.nan)
+
+    @cached_property
+    def roughness(self) -> Array:
+        """The sum so far of how much each movement differed from the one before: noise, whatever the speed."""
+        return self.running(np.add, np.fmax(np.abs(self.change - self.previous(self.change)), 0))
 
     @cached_property
     def resolution(self) -> Array:
@@ -112,6 +122,19 @@ class Track:
     def repeats(self) -> Array:
         """How many readings so far equalled the one before."""
         return self.running(np.add, (self.change == 0).astype(np.int32))
+
+    @cached_property
+    def unchanged_for(self) -> Array:
+        """How many readings in a row have equalled the one before."""
+        return self.since(self.change != 0)
+
+    def latest(self, marks: Array, nodes: Array) -> Array:
+        """The place among a few rising `marks` of the last on the way to each node, itself included; -1 if none."""
+        depth, known = self.depth(nodes), np.append(marks, -1)
+        fork = self.back(nodes, depth)
+        on_trunk, on_branch = (np.searchsorted(marks, each, side="right") - 1 for each in (fork, nodes))
+        on_trunk = np.where(known[on_trunk] > fork - self.count[fork], on_trunk, -1)
+        return np.where(known[on_branch] > nodes - depth, on_branch, on_trunk)
 
     def since(self, happened: Array) -> Array:
         """Readings since something last happened; the count of readings if it never has."""
