@@ -14,6 +14,8 @@ from landslide_cli.outputs.style import save
 from landslide_cli.records.record import NEVER, Readings
 from landslide_cli.simulation.samples import SAMPLES
 from landslide_cli.warning.summary import by_urgency, site_summary
+from landslide_cli.warning.track import Track
+from landslide_cli.warning.velocity import look_back
 from landslide_cli.workflows import warn as workflow
 from landslide_cli.workflows.job import Job
 
@@ -202,6 +204,14 @@ def test_replay_equals_warn_through_curvature_slips_and_a_reset(now, replay):
         live = now(table[: cut + 1])
         for _, past in rows[rows.time == table.date[cut]].iterrows():
             assert_same(live.loc[past.point], past)
+
+
+def test_a_profile_ends_before_the_record_whatever_is_judged_with_it():
+    table = table_of(A=creep())
+    track = Track(Readings.from_table(table.date.to_numpy(), table[["A"]].to_numpy().T))
+    for count in range(6, 200):
+        profile = look_back(track, np.array([count]), np.ones((1, 1)), np.ones(1, int), np.ones(1), 1.4)
+        assert np.isnan(profile.speed[0, -1]) and profile.lag[0, -2] == count - 1
 
 
 def test_a_flat_line_is_a_stuck_sensor_unless_the_point_often_rests(now):

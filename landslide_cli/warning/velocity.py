@@ -69,7 +69,8 @@ def acceleration(track: Track, nodes: Array, noise: Array, velocity: Velocity) -
 def look_back(track: Track, nodes: Array, noise: Array, width: Array, direction: Array, widening: float) -> Profile:
     """Each block reaches `widening` times as far back as the one before: slower movement needs longer blocks."""
     multiples, reach = [0], (track.count[nodes] / width).max()
-    while len(multiples) < 8 or multiples[-1] < min(reach, FURTHEST):
+    # The last block lies before the record, so that a profile ends alike whatever other nodes are in the batch.
+    while len(multiples) < 8 or multiples[-2] < min(reach, FURTHEST):
         multiples.append(max(round(multiples[-1] * widening), multiples[-1] + 1))
     edges = np.minimum(multiples * width[:, None], track.count[nodes, None])
     days, mm = track.blocks(nodes, edges)
