@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +17,13 @@ LANDSLIDE = [str(Path(sys.executable).with_name("landslide"))]
 PEER = str(Path(__file__).with_name("peer.py"))
 MAIN = ["check", "warn", "predict", "backtest", "run"]
 OTHERS = ["report", "warn --replay", "decompose", "fit-trend", "grey-rank", "train-elm", "train-gwo-elm", "train-svr"]
+# A child's peak memory starts from its parent's, so a process that holds nothing starts each one.
+STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -29,15 +35,12 @@ def measure(*command: object, repeats: int = 1) -> Cost:
     """The quickest of the repeats, on one BLAS thread."""
     costs = []
     for _ in range(repeats):
-        started, environment = time.perf_counter(), os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit(f"exit {process.returncode}: {command}")
-        costs.append(
-            Cost(time.perf_counter() - started, usage.ru_maxrss / (1024 if sys.platform == "linux" else 1024**2))
+        arguments = [sys.executable, "-S", "-c", STOPWATCH, *map(str, command)]
+        timed = subprocess.run(
+            arguments, stdout=subprocess.PIPE, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, check=True
         )
+        seconds, peak = map(float, timed.stdout.split())
+        costs.append(Cost(seconds, peak / (1024 if sys.platform == "linux" else 1024**2)))
     return min(costs)
 
 

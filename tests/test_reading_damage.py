@@ -145,3 +145,11 @@ def test_other_words_in_brackets_are_not_units(read, header):
 def test_a_file_with_no_readable_cell_names_the_first(read, points, form):
     with pytest.raises(InputError, match=r"for A, line 2 holds '\(?1\.5.*set `unit`"):
         read("date,A\n" + daily([form.format(n + 1.5) for n in range(3)]), points=points)
+
+
+def test_init_of_a_fine_unit_gives_a_config_that_runs(landslide, tmp_path):
+    rows = "".join(f"2020-01-{day:02},{day * 1000},{day % 3}\n" for day in range(1, 29))
+    (tmp_path / "fine.csv").write_text("date,Displacement (µm),Rain (0.1 mm)\n" + rows, encoding="utf-8")
+    (tmp_path / "fine.yaml").write_text(landslide("init", tmp_path / "fine.csv").stdout, encoding="utf-8")
+    landslide("predict", tmp_path / "fine.yaml", "--out", tmp_path / "out", "--model", "persistence")
+    assert ",28.0000," in (tmp_path / "out/forecast.csv").read_text(encoding="utf-8")

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from landslide_cli.config.data import Format
 from landslide_cli.errors import InputError
 from landslide_cli.records.findings import listed
+from landslide_cli.records.headers import fine_unit
 from landslide_cli.records.load import is_tenv3
 from landslide_cli.records.roles import KINDS, Column, guess_columns, guess_step, open_shape, vectors
 from landslide_cli.records.shapes import Shape
@@ -70,6 +71,8 @@ def init(path: str | Path, settings: Iterable[str] = ()) -> str:
 
 def text(value: Any) -> str:
     """As YAML. A name is quoted unless it is plainly a name."""
+    if value is None:
+        return "null"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {text(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list):
@@ -79,7 +82,9 @@ def text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=not value.isprintable())
 
 
-def unit_for(column: Column, component: bool = False) -> tuple[str, str]:
+def unit_for(column: Column, component: bool = False) -> tuple[str | None, str]:
+    if fine_unit(column.unit or ""):
+        return None, f"{column.unit} is read from the header"
     if column.unit:
         return column.unit, f"{column.unit} from the header"
     return (
