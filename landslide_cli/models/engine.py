@@ -12,7 +12,7 @@ from landslide_cli.models.revision import Experience, revise
 from landslide_cli.records.site import Site
 
 # Rows by steps in one batch: small enough to stay in the processor's cache.
-BATCH_CELLS = 120_000
+BATCH_CELLS = 80_000
 # Past origins whose errors recalibrate a point's bands. In a crowd, a few of each point's are pooled instead.
 PAST_ORIGINS, POOLED_ORIGINS, CROWD = 12, 1, 200
 

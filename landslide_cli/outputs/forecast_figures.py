@@ -74,7 +74,7 @@ def fan_figure(site: Site, point: int, rows: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(
         f"{site.points[point]}: forecast by {default.model.iloc[0]}{given}", legend_rows=(len(scenarios) + 7) // 4
     )
-    values = site.select(np.array([point])).displacement.standing()[0]
+    values = site.select(slice(point, point + 1)).displacement.standing()[0]
     last = np.flatnonzero(~np.isnan(values))[-1]
     recent = np.arange(max(last - max(5 * len(default), 24), 0), last + 1)
     draw_series(axes, site.grid.labels(recent), values[recent], "Readings", INK)

@@ -18,7 +18,7 @@ from landslide_cli.outputs.result import Result
 from landslide_cli.records.load import load_record
 from landslide_cli.records.record import Record
 from landslide_cli.records.site import Site
-from landslide_cli.workflows.parallel import run_chunks
+from landslide_cli.workflows.parallel import run_chunks, workers_starting
 
 Answer = TypeVar("Answer")
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -37,7 +37,8 @@ class Job:
 
     @cached_property
     def whole_record(self) -> Record:
-        return load_record(self.config.data, self.config.step)
+        with workers_starting(self.jobs):
+            return load_record(self.config.data, self.config.step)
 
     @cached_property
     def now(self) -> np.datetime64:

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -30,10 +32,28 @@ def run_chunks(
         return on_cluster(function, chunks, scheduler)
     if jobs == 1 or len(chunks) < 2:
         return (run_chunk(function, chunk) for chunk in chunks)
+    return on_workers(function, chunks, jobs)
+
+
+def on_workers(function: Callable[..., Any], chunks: Sequence[tuple[Any, ...]], jobs: int) -> Iterator[Any]:
     from joblib import Parallel, delayed
 
-    workers = Parallel(min(jobs, len(chunks)), return_as="generator", batch_size=1, max_nbytes=None)
+    workers = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
     return workers(delayed(run_chunk)(function, chunk) for chunk in chunks)
+
+
+def load_models() -> None:
+    import_module("landslide_cli.models.registry")
+
+
+@contextmanager
+def workers_starting(jobs: int) -> Iterator[None]:
+    """Let the workers start and import while this process does something else."""
+    started = on_workers(load_models, [()] * jobs, jobs) if jobs > 1 else iter(())
+    try:
+        yield
+    finally:
+        deque(started, maxlen=0)
 
 
 def on_cluster(function: Callable[..., Any], chunks: Sequence[tuple[Any, ...]], address: str) -> Iterator[Any]:
