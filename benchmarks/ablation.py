@@ -33,7 +33,7 @@ def errors(history: History, later: Array) -> dict[str, float]:
         ),
         "network, future drivers for about half": (Network(), told),
     }
-    usual = np.abs(np.diff(history.millimetres)).sum(axis=1) / history.age
+    usual = np.abs(np.diff(history.millimetres)).sum(axis=1) / np.maximum(history.age, 1)
     usual[usual == 0] = np.nan
     found = {
         name: np.nanmean(np.abs(model.forecast(given).quantiles[..., MEDIAN] - later[:, :HORIZON]) / usual[:, None])

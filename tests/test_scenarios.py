@@ -56,6 +56,15 @@ def test_a_replayed_year_equals_the_same_values_in_a_file(monthly, write_site, t
     np.testing.assert_allclose(paths.replay, paths.file)
 
 
+@pytest.mark.parametrize("model", ["auto", "network", "response"])
+def test_a_storm_after_a_dry_record_does_not_diverge(model, monthly, write_site):
+    monthly.loc[:70, "rainfall_mm"] *= 1e-9
+    rows, _ = landslide_cli.backtest(
+        write_site(monthly, backtest={"start": "2023-04-01", "every": 99}), model, "observed"
+    )
+    assert (rows.forecast_mm - rows.last_mm).abs().max() < monthly["GPS-1"].max()
+
+
 def test_a_short_scenario_names_the_missing_dates(monthly, write_site, tmp_path, landslide):
     config = write_site(monthly[:80], scenarios={"plan": plan(tmp_path, "plan.csv", [170, 168, 165, 160])})
     assert (

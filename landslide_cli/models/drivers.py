@@ -8,6 +8,8 @@ from landslide_cli.methods.series import Array, bridge, mean_known, ratio
 from landslide_cli.models.history import History
 
 AMOUNTS = ("rain", "snowmelt")
+# How far past its record a future driver is followed, in ranges of that record.
+MOST_RANGES = 2
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ def forcing(kind: str, values: Array, future: Array, season: float) -> Forcing:
         usual = typical[:, 1:] + (past[:, -1:] - typical[:, :1]) * fading
         usual = np.where(np.isnan(usual), past[:, -1:], usual)
     known = ~np.isnan(future) & (size > 0)[:, None]
-    given = np.where(known, (future - centre[:, None]) * inverse, usual)
+    # After a record with hardly any rain, an ordinary storm is a million times the mean: no fit reaches that far.
+    low, high = past.min(axis=1, keepdims=True), past.max(axis=1, keepdims=True)
+    reach = MOST_RANGES * (high - low * (kind not in AMOUNTS))
+    given = np.where(known, np.clip((future - centre[:, None]) * inverse, low - reach, high + reach), usual)
     return Forcing(kind, past, usual, given, known, present & (size > 0)[:, None], centre, size)
 
 

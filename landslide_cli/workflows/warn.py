@@ -80,9 +80,7 @@ def figures(job: Job, record: Record, found: Evidence, present: pd.DataFrame | N
             return found
         names = tuple(record.points[point] for point in points)
         few = replace(record, points=names, displacement=record.displacement.select(points))
-        recent = assess(
-            few, job.config.step, job.config.warning, grid_of(few.displacement, job.config.step), SHOWN_STEPS
-        )
+        recent = assess_all(job, few, grid_of(few.displacement, job.config.step), SHOWN_STEPS)
         return recent | {"series": points[recent["series"]]}
 
     plots = {}
@@ -116,11 +114,12 @@ def check_names(settings: WarningSettings, points: tuple[str, ...]) -> None:
             raise InputError(f"warning.{key}: {name!r} is not one of the site's points. {suggestion(name, points)}")
 
 
-def assess_all(job: Job, record: Record, replay: Grid | None = None) -> Evidence:
+def assess_all(job: Job, record: Record, replay: Grid | None = None, last: int = NEVER) -> Evidence:
     size = int(np.clip(CHUNK_READINGS // record.displacement.rows.shape[1], 1, CHUNK_POINTS))
     starts = range(0, len(record.points), size)
     chunks = [
-        (record.select(slice(start, start + size)), job.config.step, job.config.warning, replay) for start in starts
+        (record.select(slice(start, start + size)), job.config.step, job.config.warning, replay, last)
+        for start in starts
     ]
     parts = [
         part | {"series": part["series"] + start}
