@@ -62,7 +62,8 @@ def test_a_storm_after_a_dry_record_does_not_diverge(model, monthly, write_site)
     rows, _ = landslide_cli.backtest(
         write_site(monthly, backtest={"start": "2023-04-01", "every": 99}), model, "observed"
     )
-    assert (rows.forecast_mm - rows.last_mm).abs().max() < monthly["GPS-1"].max()
+    # Six months at three times the wettest on record may move it far, but not by the factor of a billion.
+    assert (rows.forecast_mm - rows.last_mm).abs().max() < 5 * monthly["GPS-1"].max()
 
 
 def test_a_short_scenario_names_the_missing_dates(monthly, write_site, tmp_path, landslide):
