@@ -1,9 +1,11 @@
 """The look that all figures share. Importing this imports matplotlib, so do it inside the function that draws."""
 
 import logging
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import matplotlib
@@ -31,12 +33,22 @@ CHINESE_FONTS = (
 WIDTH, MOST_POINTS = 7.0, 1_500
 
 
+def chinese_fonts() -> list[str]:
+    def known() -> list[str]:
+        return sorted({font.name for font in font_manager.fontManager.ttflist if font.name.startswith(CHINESE_FONTS)})
+
+    # matplotlib's list of fonts is cached, and misses any that were installed after it was made.
+    for path in () if known() else font_manager.findSystemFonts():
+        if re.search("SansCJK|SansSC|HanSans|msyh|simhei|PingFang|wqy|Heiti", Path(path).name, re.IGNORECASE):
+            font_manager.fontManager.addfont(path)
+    return known()
+
+
 @cache
 def settings() -> dict[Any, Any]:
-    installed = sorted({font.name for font in font_manager.fontManager.ttflist if font.name.startswith(CHINESE_FONTS)})
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     return {
-        "font.family": ["DejaVu Sans", *installed[:1]],
+        "font.family": ["DejaVu Sans", *chinese_fonts()[:1]],
         "font.size": 10,
         # A name such as "$a$" is a name.
         "text.parse_math": False,

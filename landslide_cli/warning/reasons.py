@@ -113,7 +113,8 @@ def sentence(facts: Any, thresholds: Sequence[Threshold]) -> str:
         slip = f"slip of {amount(facts.slip)} mm"
         slip = f"repeated slips are growing: a {slip}" if facts.slip_level == ORANGE else f"a {slip}"
         parts.append(f"{slip} was confirmed {f'{duration(facts.slip_days)} ago' if facts.slip_days else 'just now'}")
-    if facts.stop_level:
+    # A pause is no longer news once the point is moving faster than ever.
+    if facts.stop_level and not facts.peaks > 1.2:
         parts.append(
             f"stopped abruptly {duration(facts.stop_days)} ago while {NAMES[facts.stop_level]}: "
             "check that the sensor has not broken or been reset"
