@@ -60,5 +60,4 @@ def print_results(results: Sequence[Result], out: Path, quiet: bool) -> None:
                 print_table(title, table)
         print_lines("Note", (note for result in results for note in result.notes))
         click.echo(f"Results are in {out}")
-    failures = (failure for result in results for failure in result.failures)
-    print_lines("Failed", (f"{', '.join(filter(None, (each.point, each.model)))}: {each.reason}" for each in failures))
+    print_lines("Failed", (str(failure) for result in results for failure in result.failures))

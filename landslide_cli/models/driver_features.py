@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.methods.series import Array, correlation, pool, ratio
 from landslide_cli.models.drivers import Forcing
 from landslide_cli.models.history import History
 from landslide_cli.models.response_fit import block_length, drawdown, memories, remembered
 
-GROUPS = {"water": ("rain", "snowmelt"), "reservoir": ("reservoir",), "groundwater": ("groundwater",)}
+GROUPS = {"water": AMOUNTS, "reservoir": ("reservoir",), "groundwater": ("groundwater",)}
 CHANNELS = 4
 RECORD_WIDTH = 49
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.methods.series import Array, bridge, mean_known, ratio
 from landslide_cli.models.history import History
 
-AMOUNTS = ("rain", "snowmelt")
 # How far past its record a future driver is followed, in ranges of that record.
 MOST_RANGES = 2
 

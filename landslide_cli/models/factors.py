@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from landslide_cli.config.base import Section
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.config.papers import Inputs
 from landslide_cli.errors import InputError, suggestion
 from landslide_cli.methods.series import Array, quantile_known, ratio, windows
-from landslide_cli.models.drivers import AMOUNTS, forcing, years_back
+from landslide_cli.models.drivers import forcing, years_back
 from landslide_cli.models.history import History
 
 YEARS = 5

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.methods.regression import non_negative_fit
 from landslide_cli.methods.series import Array, delay, fading_means, pool, ratio
-from landslide_cli.models.drivers import AMOUNTS, Forcing
+from landslide_cli.models.drivers import Forcing
 from landslide_cli.models.history import History
 from landslide_cli.steps import Step
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.config.forecasting import Scenario
 from landslide_cli.errors import InputError, suggestion
 from landslide_cli.methods.series import Array, windows
-from landslide_cli.models.drivers import AMOUNTS, forcing
+from landslide_cli.models.drivers import forcing
 from landslide_cli.records.record import Driver
 from landslide_cli.records.site import Site, place_driver
 from landslide_cli.steps import YEAR_DAYS

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.methods.series import Array
 from landslide_cli.outputs.style import BLUE, INK, MUTED, PALE, SERIES, legend, panels, shorten, thinned, time_axis
 from landslide_cli.records.site import Site
@@ -41,7 +42,7 @@ def record_figure(site: Site, points: list[int], units: list[str]) -> Figure:
     for index in shown:
         panel, kind, values = axes[index + 1], site.driver_kinds[index], drivers[index]
         unit = units[index] or "as in file"
-        if kind in ("rain", "snowmelt"):
+        if kind in AMOUNTS:
             kept = thinned(values)
             panel.vlines(
                 times[kept], 0, values[kept], color=BLUE, linewidth=np.clip(300 / len(kept), 0.5, 8), capstyle="butt"

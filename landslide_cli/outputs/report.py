@@ -13,12 +13,12 @@ from landslide_cli import __version__
 from landslide_cli.outputs.folder import Folder
 from landslide_cli.outputs.result import Failure
 from landslide_cli.outputs.words import as_text, number, outlook
+from landslide_cli.warning.summary import URGENCY
 
 REPORT = "report.html"
 MAIN_COMMANDS = ("warn", "check", "predict", "backtest", "report-extras")
 # These keep the page under 10 MB, whatever the site.
 MOST_ROWS, FIGURE_BYTES = 12_000, 3_600_000
-RANKS = {"green": 0, "unknown": 1, "yellow": 2, "orange": 3, "red": 4}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def templates() -> Any:
 
 
 def notice_page(status: dict[str, Any]) -> str:
-    raised = sorted(status["points"].items(), key=lambda each: -RANKS[each[1]["level"]])
+    raised = sorted(status["points"].items(), key=lambda each: -URGENCY[each[1]["level"]])
     return (
         templates().get_template("notice.html").render(title="Landslide monitoring", status=status, points=raised[:50])
     )
@@ -67,9 +67,7 @@ def report_page(contents: Contents, folder: Folder) -> str:
             vars(contents),
             rows=rows,
             newest=as_text(pd.DataFrame({"time": [contents.warnings.time.max()]}, dtype="datetime64[us]")).time[0],
-            counts={
-                level: count for level in reversed(RANKS) if (count := int((contents.warnings.level == level).sum()))
-            },
+            counts={level: count for level in URGENCY if (count := int((contents.warnings.level == level).sum()))},
             points=[row | point_tables(contents, row["point"]) for row in rows[: len(contents.detailed)]],
             figures=figures,
             left_out=left_out,
@@ -109,7 +107,7 @@ def embed_figures(contents: Contents, folder: Folder) -> tuple[list[dict[str, An
 def point_rows(contents: Contents) -> list[dict[str, Any]]:
     warnings = contents.warnings.head(MOST_ROWS).astype({"point": str}).reset_index(drop=True)
     table = warnings[["point", "level", "reason"]].assign(
-        rank=warnings.level.map(RANKS).astype(int),
+        rank=warnings.level.map(URGENCY).astype(int),
         action=warnings.action.fillna(""),
         velocity=warnings.velocity_mm_per_day,
         **as_text(

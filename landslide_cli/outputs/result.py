@@ -30,6 +30,9 @@ class Failure(NamedTuple):
     model: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"{', '.join(filter(None, (self.point, self.model)))}: {self.reason}"
+
 
 @dataclass
 class Result:

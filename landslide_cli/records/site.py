@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from landslide_cli.config.data import AMOUNTS
 from landslide_cli.errors import InputError
 from landslide_cli.methods.series import Array, ratio, windows
 from landslide_cli.records.grid import DAY, Grid
@@ -136,7 +137,7 @@ def place_driver(driver: Driver, grid: Grid, count: int) -> Gridded:
     inside = steps < count
     steps, rows, values, withdrawn = steps[inside], rows[inside], values[inside], withdrawn[inside]
     total, number = np.bincount(steps, values, count), np.bincount(steps, minlength=count)
-    if driver.kind in ("rain", "snowmelt"):
+    if driver.kind in AMOUNTS:
         placed = np.where(cover(driver.readings.times, rows, steps, grid, count) >= ENOUGH_COVER, total, np.nan)
     else:
         placed = ratio(total, number, np.nan)

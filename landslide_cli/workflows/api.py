@@ -12,8 +12,7 @@ failures are also in each table's `attrs`.
 
 import json
 import warnings
-from collections.abc import Mapping, Sequence
-from importlib import import_module
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -23,6 +22,7 @@ from landslide_cli.config import load_config
 from landslide_cli.errors import InputError, suggestion
 from landslide_cli.outputs.folder import Folder
 from landslide_cli.outputs.result import Result
+from landslide_cli.workflows import monitor
 from landslide_cli.workflows.commands import WORKFLOWS, workflow
 from landslide_cli.workflows.job import Job
 
@@ -45,7 +45,7 @@ def make_job(config: str | Path, options: Mapping[str, Any]) -> Job:
 def hand_over(results: Sequence[Result]) -> dict[str, pd.DataFrame]:
     found = {}
     for result in results:
-        if failures := [f"{', '.join(filter(None, failure[:2]))}: {failure.reason}" for failure in result.failures]:
+        if failures := [str(failure) for failure in result.failures]:
             warnings.warn(f"{len(failures)} failed. {'; '.join(failures[:5])}", stacklevel=4)
         for name, table in result.tables.items():
             found[name] = table.astype(dict.fromkeys(table.select_dtypes("category"), str))
@@ -87,7 +87,7 @@ def backtest(
 def warn(config: str | Path, replay: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
     """The rows of warnings.csv: one a point or, with `replay`, one for each step that has a reading."""
     if options.get("out") and not replay:
-        return monitored("warn_now", config, options)["warnings"]
+        return monitored(monitor.warn_now, config, options)["warnings"]
     return tables("warn", config, replay=replay, **options)["warnings"]
 
 
@@ -98,13 +98,12 @@ def check(config: str | Path, **options: Unpack[Options]) -> pd.DataFrame:
 
 def run(config: str | Path, **options: Unpack[Options]) -> dict[str, pd.DataFrame]:
     """Do what `landslide run` does, in `out` (default "results"), and return its tables by file name."""
-    return monitored("run", config, options)
+    return monitored(monitor.run, config, options)
 
 
-def monitored(work: str, config: str | Path, options: Options) -> dict[str, pd.DataFrame]:
-    monitor = import_module("landslide_cli.workflows.monitor")
+def monitored(work: Callable[..., None], config: str | Path, options: Options) -> dict[str, pd.DataFrame]:
     outcome = monitor.Outcome()
-    getattr(monitor, work)(lambda: make_job(config, options), Path(options.get("out", "results")), outcome)
+    work(lambda: make_job(config, options), Path(options.get("out", "results")), outcome)
     return hand_over(outcome.results)
 
 
