@@ -190,3 +190,13 @@ def test_two_runs_do_not_mix(two_days):
         assert process.communicate()[1] == "" and process.returncode == 0
     manifest = assert_whole(out, versions)
     assert {entry["run"] for entry in manifest["files"].values() if entry["command"] != "archive"} == {manifest["run"]}
+
+
+def test_a_broken_feed_replaces_warnings_that_were_saved_again(run, landslide, tmp_path):
+    run(creeping())
+    warnings = tmp_path / "out/warnings.csv"
+    warnings.write_bytes(warnings.read_bytes().replace(b"\n", b"\r\n"))
+    (tmp_path / "site.csv").write_text("")
+    assert "empty" in landslide("run", tmp_path / "site.yaml", "--out", tmp_path / "out", expect=2).stderr
+    assert set(pd.read_csv(warnings).level) == {"unknown"}
+    assert run(creeping())["level"] == "green"

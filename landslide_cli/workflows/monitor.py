@@ -66,7 +66,7 @@ def unknown_on_error(folder: Folder) -> Iterator[None]:
         cause = f"The levels could not be worked out: {error}"
         warnings = unreadable_warnings(folder, cause)
         write_status(folder, warnings, None, cause)
-        folder.withdraw("warn")
+        folder.withdraw("warn", keep={"warnings.csv"})
         folder.write("warn", {"warnings.csv": partial(write_csv, warnings)})
         raise
 
