@@ -30,6 +30,14 @@ class Intervals(NamedTuple):
     pace: Array  # summed over the interval
     readings: Array  # how many were averaged at its end; zero in a gap
 
+    @property
+    def read(self) -> Array:
+        """By row: how many intervals end in a reading, and at least one."""
+        return np.maximum((self.readings[..., 0] > 0).sum(axis=0), 1)
+
+    def of_rows(self, rows: Array) -> "Intervals":
+        return Intervals(self.steps, self.pace[:, rows], self.readings[:, rows])
+
 
 class State(NamedTuple):
     departure: Array

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from landslide_cli.methods.series import Array
+from landslide_cli.methods.series import Array, ratio
 
 # Enough to find a law of a few terms and mend a wrong first choice.
 MOST_MOVES = 14
 # A misfit is never taken as smaller than this share of the target, so that exact data need no special case.
 LEAST_MISFIT = 1e-8
+# Cauchy's weights: an error of this many mean errors counts half, so that one wild spell does not set the gains.
+OUTLIER = 2.5
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,17 @@ def evidence_for(swept: Array, used: Array, ridge: Array, count: Array, log_odds
     narrowing = np.log(np.where(used, 1 / pivots, pivots) / ridge)
     wrong_way = one_way & (moments < 0)
     return (np.where(wrong_way, -1, 1) * count[:, None] * better_fit - narrowing) / 2 + log_odds
+
+
+def robust_table(columns: Array, left: Array, count: Array) -> tuple[Array, Array]:
+    """(reading, row, k) columns as a table by (row, reading, k), weighted; and by row, the variance of its errors.
+
+    `left` is what an earlier fit left of the last column, by (reading, row).
+    """
+    size = np.abs(left)
+    weights = 1 / np.hypot(1, ratio(size, OUTLIER * size.sum(axis=0) / count))
+    variance = ((left * weights) ** 2).sum(axis=0) / count + 1e-9
+    return (columns * weights[..., None]).transpose(1, 0, 2), variance
 
 
 def fit_by_evidence(table: Array, count: Array, ridge: Array, log_odds: Array, one_way: Array) -> Regression:

@@ -10,7 +10,7 @@ from landslide_cli.methods.series import Array
 from landslide_cli.models.drivers import Forcing, forcings
 from landslide_cli.models.history import History
 from landslide_cli.models.response.effects import driver_effect, verdicts
-from landslide_cli.models.response.fit import all_terms, fit_law
+from landslide_cli.models.response.fit import all_terms, fit_law, pushing
 from landslide_cli.models.response.outlook import expect
 from landslide_cli.models.response.terms import NO_DRIVER, Effect, Term
 from landslide_cli.outputs.figures.forecast import contribution_figure
@@ -46,12 +46,13 @@ def explain_chunk(site: Site, anchors: Array) -> tuple[pd.DataFrame, pd.DataFram
     law = fit_law(history, drivers)
     gains, errors = (each * history.unit[:, None] / days for each in (law.gains, law.regression.gain_errors))
     velocities = {cause: np.zeros(history.change.shape) for cause in (CREEP, *site.driver_names)}
-    coefficients = []
+    coefficients, pushes = [], pushing(law.terms)
+    earlier = law.pooling.by_step(law.drift.earlier, history.change.shape[1])
     for index, (term, course) in enumerate(all_terms(history, drivers)):
         if not (used := law.regression.used[:, index]).any():
             continue
         cause, (size, threshold) = cause_of(term, site), in_driver_units(term, drivers)
-        velocity = gains[:, index, None] * course.past * history.measured
+        velocity = gains[:, index, None] * course.past * history.measured * (earlier if pushes[index] else 1)
         velocities[cause] = velocities.get(cause, 0) + velocity
         columns = {
             "point": site.points,
@@ -63,6 +64,7 @@ def explain_chunk(site: Site, anchors: Array) -> tuple[pd.DataFrame, pd.DataFram
             "gain_mm_per_day": gains[:, index] / size,
             "gain_error_mm_per_day": np.abs(errors[:, index]) / size,
             "contribution_mm": velocity.sum(axis=1) * days,
+            "gain_growth": 1 / earlier[:, 0] if pushes[index] else np.nan,
         }
         coefficients.append(pd.DataFrame(columns)[used])
     # Where a slope's answer changes from year to year, the law may hold little of its movement. That must show.

@@ -1,7 +1,8 @@
 """Finds a slope's law in its record.
 
-A first fit, with a guess at the noise, shows how fast the slope should have moved and what is left over. The noise is
-then estimated from what is left, and the terms are chosen again with it. `methods.kalman` has the model of the noise.
+A first fit, with a guess at the noise, shows how fast the slope should have moved and what is left over. If the
+slope's answer to its drivers has drifted, the past is put on today's footing. The noise is then estimated from what is
+still left, and the terms are chosen again with it. `methods.kalman` has the model of the noise.
 """
 
 from collections import Counter
@@ -11,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landslide_cli.methods.kalman import Filtered, Noise, likeliest_noise, run_filter
-from landslide_cli.methods.regression import Regression, fit_by_evidence
+from landslide_cli.methods.kalman import Filtered, Intervals, Noise, likeliest_noise, run_filter
+from landslide_cli.methods.regression import Regression, fit_by_evidence, robust_table
 from landslide_cli.methods.series import Array, fading_mean, ratio
 from landslide_cli.models.drivers import Forcing
 from landslide_cli.models.history import History
 from landslide_cli.models.response.courses import course_of
+from landslide_cli.models.response.drift import EPISODES, Drift, find_drift, scaled
 from landslide_cli.models.response.pooling import Pooling
 from landslide_cli.models.response.terms import (
     EITHER_WAY,
@@ -41,9 +43,6 @@ SURGE = 3.0
 ANOMALIES = 0.004 * 5.0 ** np.arange(7)
 JERKS = (0.15, 1.5)  # against the anomaly
 SHORTEST_MEMORY = 2.5
-FIRST_GUESS = Noise(anomaly=np.full((1, 1), 0.25), jerk=np.full((1, 1), 0.5), memory=np.full((1, 1), 10.0))
-# Cauchy's weights: a surprise of this many mean surprises counts half, so that one wild year does not set the gains.
-OUTLIER = 2.5
 
 
 class Pace(NamedTuple):
@@ -61,9 +60,10 @@ class Law:
 
     terms: list[Term]
     pooling: Pooling
-    past: Array  # (row, term, interval): each term's velocity at a gain of one
+    past: Array  # (row, term, interval): each term's velocity, if today's gain is one
     ahead: Array  # (row, term, future, horizon): the usual futures, then the given ones if there are any
-    regression: Regression
+    regression: Regression  # the gains are today's
+    drift: Drift
     noise: Noise
     pace: Pace
     filtered: Filtered  # of each term and, last, of the readings
@@ -92,6 +92,11 @@ def velocity_of(past: Array, gains: Array) -> Array:
 
 def irreversible(terms: list[Term]) -> Array:
     return np.array([term.effect != Effect.REVERSIBLE for term in terms])
+
+
+def pushing(terms: list[Term]) -> Array:
+    """The terms that push the slope on, and whose gains drift together."""
+    return np.array([term.effect not in EITHER_WAY for term in terms])
 
 
 def pace_of(speed: Array, mean_speed: Array) -> Array:
@@ -134,15 +139,10 @@ def noise_candidates(length: int) -> Noise:
 
 def choose_terms(terms: list[Term], surprises: Array, left: Array, count: Array, prior_variance: Array) -> Regression:
     """`left` is what an earlier fit left of the surprises, by (interval, row). It sets the weights and the noise."""
-    size = np.abs(left)
-    limit = OUTLIER * size.sum(axis=0) / count
-    weights = 1 / np.hypot(1, ratio(size, limit))
-    variance = ((left * weights) ** 2).sum(axis=0) / count + 1e-9
+    table, variance = robust_table(surprises, left, count)
     sharing = Counter(term.driver for term in terms)
     odds = [(CALENDAR_ODDS if term.driver == NO_DRIVER else DRIVER_ODDS) / sharing[term.driver] for term in terms]
-    one_way = np.array([term.effect not in EITHER_WAY for term in terms])
-    table = (surprises * weights[..., None]).transpose(1, 0, 2)
-    return fit_by_evidence(table, count, variance[:, None] / prior_variance, np.log(odds), one_way)
+    return fit_by_evidence(table, count, variance[:, None] / prior_variance, np.log(odds), pushing(terms))
 
 
 def gain_priors(history: History, energy: Array) -> Array:
@@ -158,6 +158,38 @@ def measured_speed(history: History, memory: float) -> Array:
     return np.abs(fading_mean(forwards[:, ::-1], memory, forwards[:, -1])[:, ::-1])
 
 
+def expected_pace(pooling: Pooling, past: Array, gains: Array, measured: Array) -> tuple[Intervals, Pace]:
+    """By a first fit's irreversible `gains`, unless the `measured` speed is a surge."""
+    speed = np.abs(velocity_of(past, gains))
+    mean_speed = pooling.mean(np.maximum(speed, measured))
+    pace = pace_of(np.maximum(speed, measured / SURGE), mean_speed)
+    return pooling.intervals(pace), Pace(gains, mean_speed, pace[:, -1:], measured[:, -1:] / SURGE)
+
+
+def bring_up_to_date(
+    history: History, pooling: Pooling, terms: list[Term], past: Array, positions: Array, gains: Array, measured: Array
+) -> Drift:
+    """Rescale the pushing terms' `past`, `positions` and `gains` in place, so that the gains are today's."""
+    drift = Drift(np.ones_like(measured), np.ones((len(history), 1)), *np.zeros((2, len(history), 1)))
+    pushes = pushing(terms)
+    rows = np.flatnonzero(gains[:, pushes].any(axis=1))
+    if not len(rows):
+        return drift
+    intervals, pace = expected_pace(pooling, past, gains * irreversible(terms), measured)
+    own = positions[:, rows]
+    creep, answer = own[..., 0] * pace.mean_speed[rows, 0], np.vecdot(own[..., :-1], gains[rows] * pushes)
+    ago = np.minimum(pooling.steps_ago() / np.maximum(history.age[rows, None], 1), 1)
+    for whole, part in zip(drift, find_drift(creep, answer, misfit(own, gains[rows]), ago, intervals.of_rows(rows))):
+        whole[rows] = part
+
+    gains[:, :1] += drift.more_creep * pace.mean_speed
+    gains[:, pushes] *= drift.today
+    rows, columns = np.ix_((drift.earlier != 1).any(axis=1), np.flatnonzero(pushes))
+    past[rows, columns] *= drift.earlier[rows]
+    positions[:, rows, columns] = scaled(positions[:, rows, columns], np.moveaxis(drift.earlier[rows, 1:], -1, 0))
+    return drift
+
+
 def fit_law(history: History, drivers: list[Forcing]) -> Law:
     pooling = Pooling(history.seen)
     terms, past, ahead, positions = pool_terms(history, drivers, pooling)
@@ -166,18 +198,13 @@ def fit_law(history: History, drivers: list[Forcing]) -> Law:
     # Until there is a law, the measured speed keeps one huge step from setting every gain.
     measured = pooling.speeds(measured_speed(history, pooling.block))
     intervals = pooling.intervals(np.sqrt(pace_of(measured, pooling.mean(measured))))
-    count = np.maximum((intervals.readings[..., 0] > 0).sum(axis=0), 1)
-    surprises = run_filter(positions, intervals, FIRST_GUESS).surprises
-    gains = choose_terms(terms, surprises, surprises[..., -1], count, priors).gains
+    surprises = run_filter(positions, intervals, EPISODES).surprises
+    gains = choose_terms(terms, surprises, surprises[..., -1], intervals.read, priors).gains
+    drift = bring_up_to_date(history, pooling, terms, past, positions, gains, measured)
 
-    pace_gains = gains * irreversible(terms)
-    speed = np.abs(velocity_of(past, pace_gains))
-    mean_speed = pooling.mean(np.maximum(speed, measured))
-    pace = pace_of(np.maximum(speed, measured / SURGE), mean_speed)
-    intervals = pooling.intervals(pace)
+    intervals, pace = expected_pace(pooling, past, gains * irreversible(terms), measured)
     candidates = noise_candidates(history.readings.shape[1])
     noise = likeliest_noise(misfit(positions, gains)[..., None], intervals, candidates)
     filtered = run_filter(positions, intervals, noise)
-    regression = choose_terms(terms, filtered.surprises, misfit(filtered.surprises, gains), count, priors)
-    expected = Pace(pace_gains, mean_speed, pace[:, -1:], measured[:, -1:] / SURGE)
-    return Law(terms, pooling, past, ahead, regression, noise, expected, filtered, positions[-1])
+    regression = choose_terms(terms, filtered.surprises, misfit(filtered.surprises, gains), intervals.read, priors)
+    return Law(terms, pooling, past, ahead, regression, drift, noise, pace, filtered, positions[-1])

@@ -10,7 +10,7 @@ from landslide_cli.methods.series import Array
 from landslide_cli.models.drivers import Forcing, forcings
 from landslide_cli.models.history import History
 from landslide_cli.models.response.courses import FUTURES
-from landslide_cli.models.response.fit import RESTING_PACE, Law, fit_law, irreversible, pace_of
+from landslide_cli.models.response.fit import RESTING_PACE, Law, fit_law, irreversible, pace_of, pushing
 from landslide_cli.models.response.terms import NO_DRIVER
 
 
@@ -69,15 +69,16 @@ def anomalous_velocity(law: Law, pace: Array) -> Array:
 
 
 def velocity_ahead(gains: Array, futures: Array) -> Array:
-    return np.einsum("rk,rkfh->rfh", gains, futures)
+    rows, terms, *cases = futures.shape
+    return (gains[:, None] @ futures.reshape(rows, terms, -1)).reshape(rows, *cases)
 
 
 def pace_ahead(law: Law, futures: Array) -> Array:
     """The anomaly was measured at the first fit's pace, which goes on. Given drivers add to it by the final law."""
-    usual, pushing = law.ahead[:, :, :FUTURES], law.gains * irreversible(law.terms)
+    usual, lasting = law.ahead[:, :, :FUTURES], law.gains * irreversible(law.terms)
     speed = np.abs(velocity_ahead(law.pace.gains, usual))
     if law.ahead.shape[2] > FUTURES:
-        speed = speed + velocity_ahead(pushing, futures) - velocity_ahead(pushing, usual)
+        speed = speed + velocity_ahead(lasting, futures) - velocity_ahead(lasting, usual)
     return pace_of(np.maximum(speed, law.pace.surge[..., None]), law.pace.mean_speed[..., None])
 
 
@@ -90,10 +91,11 @@ def outlook(law: Law, futures: Array) -> Outlook:
     offset = law.misfit(state.departure - law.at_origin)
     paths = offset[:, None, None] + np.cumsum(velocity + anomalous_velocity(law, pace) * fading, axis=-1)
 
-    travel = np.cumsum(futures.mean(axis=2), axis=-1).transpose(0, 2, 1)
+    travel = np.cumsum(np.einsum("rkfh->rkh", futures) / FUTURES, axis=-1).transpose(0, 2, 1)
     driven = np.vecdot(travel, (law.gains * (law.drivers != NO_DRIVER))[:, None])
     # An error in a gain matters only as far as the filter has not already made up for it.
     carried = np.cumsum((pace * fading).mean(axis=1), axis=-1)[..., None] * state.anomaly[:, None, :-1]
     exposure = travel + (law.at_origin - state.departure)[:, None, :-1] - carried
     noise_variance = variance_ahead(state, law.noise, pace.mean(axis=1)) * law.regression.variance[:, None]
-    return Outlook(paths, travel, driven, noise_variance, law.regression.variance_of(exposure))
+    from_drift = law.drift.doubt * np.vecdot(exposure, (law.gains * pushing(law.terms))[:, None])
+    return Outlook(paths, travel, driven, noise_variance, law.regression.variance_of(exposure) + from_drift**2)

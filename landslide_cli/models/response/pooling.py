@@ -46,6 +46,14 @@ class Pooling:
         weights = self.widths * self.after_datum
         return ratio(np.vecdot(values, weights), weights.sum(axis=1))[:, None]
 
+    def by_step(self, values: Array, length: int) -> Array:
+        """(row, interval) values at each of the last `length` steps; the first interval's stands for any before it."""
+        return np.pad(values.repeat(self.widths, axis=1), ((0, 0), (length - self.widths.sum(), 0)), mode="edge")
+
+    def steps_ago(self) -> Array:
+        """From the middle of each interval to the end of the record."""
+        return self.widths.sum() - np.cumsum(self.widths) + self.widths / 2
+
     def unseen(self, velocity: Array) -> Array | float:
         """By (row, block): how far the mean of a block's readings falls short of the position at its end."""
         return np.einsum("...s,...s->...", self.in_blocks(velocity), self.read_before) if self.block > 1 else 0.0
@@ -56,7 +64,9 @@ class Pooling:
         for series, short in zip(positions, unseen) if self.block > 1 else ():
             series[:, :-SINGLE_STEPS] -= short
         datum = positions[:, np.arange(len(self.first)), self.first]
-        return np.subtract(positions[..., 1:].T, datum.T, order="C")
+        positions = np.subtract(positions[..., 1:].T, datum.T, order="C")
+        positions[~self.after_datum[:, 1:].T] = 0
+        return positions
 
     def intervals(self, pace: Array) -> Intervals:
         """From the middle of each interval to the middle of the next, at a (row, interval) pace."""
