@@ -12,7 +12,10 @@ from landslide_cli.records.site import Site
 
 # Rows by steps in one batch: small enough to stay in the processor's cache.
 BATCH_CELLS = 80_000
-CELLS_A_STEP_AHEAD, SMALLEST_BATCH = 24, 8
+# A step ahead takes about as much room as this many of the record, for it is followed through several futures.
+CELLS_A_STEP_AHEAD = 24
+# With fewer rows than this, starting each operation takes longer than doing it.
+SMALLEST_BATCH = 8
 
 
 @dataclass(frozen=True)

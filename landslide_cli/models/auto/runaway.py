@@ -3,16 +3,17 @@
 import numpy as np
 
 from landslide_cli.methods.motion import Motion, motion
-from landslide_cli.methods.rise import FEEDING_ODDS
+from landslide_cli.methods.rise import RUNAWAY_ODDS
 from landslide_cli.methods.series import Array
 from landslide_cli.models.contract import HI80, MEDIAN
 from landslide_cli.models.history import History
 
-# On simulated slopes, those that just reach the odds for a warning keep their speed on the median, and those at these
-# odds, twice those for red, keep their growth too.
+# On simulated slopes, those that just reach the odds for red hardly keep their speed, and those at twice the odds
+# keep their growth too.
 SURE_ODDS = 8.5
-# Voight's law ends at an endless speed, which forecasts nothing. Speed is held once it has grown by this factor.
-MOST_GROWTH = 3.0
+# Voight's law ends at an endless speed, which forecasts nothing. Speed is held once it has grown by one of these
+# factors: the first, for the median, is what half of those simulated slopes reach. The second is for the band.
+USUAL_GROWTH, FEARED_GROWTH = 2.0, 3.0
 # A point that runs away was at its furthest within so many steps. Testing that first spares most of a tile the fit.
 LATEST_STEPS = 3
 # Speed is summed over so many parts of each step.
@@ -36,8 +37,9 @@ def without_braking(history: History, quantiles: Array, driver_effect: Array) ->
 
     moved = np.sort((quantiles[rows] - last) * onward, axis=-1)
     pushed = np.maximum(driver_effect[rows] * onward[..., 0], 0)
-    belief = np.clip((found.odds - FEEDING_ODDS) / (SURE_ODDS - FEEDING_ODDS), 0, 1)
-    expected, feared = (travel(found, share, history) + pushed for share in (belief, np.ones(len(rows))))
+    belief = np.clip((found.odds - RUNAWAY_ODDS) / (SURE_ODDS - RUNAWAY_ODDS), 0, 1)
+    expected = travel(found, belief, USUAL_GROWTH, history) + pushed
+    feared = travel(found, np.ones(len(rows)), FEARED_GROWTH, history) + pushed
     # Most rises that are not yet red are a season's step or a push, and fade.
     moved[..., MEDIAN:] += (np.maximum(expected - moved[..., MEDIAN], 0) * found.runaway[:, None])[..., None]
     moved[..., HI80:] += np.maximum(feared - moved[..., HI80], 0)[..., None]
@@ -53,12 +55,12 @@ def is_at_its_furthest(history: History) -> Array:
     return (recent.argmax(axis=1) >= latest) | (recent.argmin(axis=1) >= latest)
 
 
-def travel(found: Motion, belief: Array, history: History) -> Array:
+def travel(found: Motion, belief: Array, most_growth: float, history: History) -> Array:
     """Millimetres onward by (row, horizon), if a share `belief` of the fitted growth of speed goes on."""
     days = (np.arange(history.horizon * PARTS) + 0.5) * history.step.days / PARTS
     # The measured speed is that of the middle of its window, and has grown since.
     since = -log_growth(found, -found.velocity_age[:, None])
-    later = np.minimum(log_growth(found, days), np.log(MOST_GROWTH))
+    later = np.minimum(log_growth(found, days), np.log(most_growth))
     speed = np.abs(found.velocity)[:, None] * np.exp(belief[:, None] * (since + later))
     return np.cumsum(speed, axis=1)[:, PARTS - 1 :: PARTS] * history.step.days / PARTS
 
