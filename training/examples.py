@@ -98,7 +98,8 @@ def draw_examples(seed: tuple[int, int]) -> dict[str, Array]:
     """Features and answers at a few horizons of each origin, the short ones most often."""
     random = np.random.default_rng(seed)
     history, later = draw_histories(random)
-    features, _ = describe(history, expect(history))
+    expected = expect(history)
+    features, _ = describe(history, expected)
     answer = (later - history.readings[:, -1:]) / np.where(history.unit == 0, np.nan, history.unit)[:, None]
     steps = np.arange(1, history.horizon + 1)
     usual_reach = (6 if history.step.days > 20 else 14) * history.horizon / USUAL_HORIZON
@@ -106,9 +107,8 @@ def draw_examples(seed: tuple[int, int]) -> dict[str, Array]:
     chosen = np.argsort(-liking / random.exponential(size=liking.shape), axis=1)[:, :HORIZONS]
     rows = np.arange(len(history))[:, None]
     examples = {field.name: getattr(features, field.name)[rows, chosen] for field in fields(Features)[1:]}
-    # The point's long-run step size, against which its errors are judged.
-    usual = np.abs(history.change).sum(axis=1) / np.maximum(history.age, 1)
-    examples |= {"record": features.record, "answer": answer[rows, chosen], "usual": usual}
+    examples |= {"record": features.record, "answer": answer[rows, chosen]}
+    examples["effect"] = np.abs(expected.given.mean - expected.usual.mean)[rows, chosen]
     # An origin near the end of its record has fewer answers, and must stay: its slope may be about to fail.
     keep = ~np.isnan(examples["answer"][:, 0])
     small = ("record", "ahead", "forcing", "given")

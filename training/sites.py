@@ -16,7 +16,7 @@ from landslide_cli.simulation.weather import Climate, simulate_weather
 from landslide_cli.steps import YEAR_DAYS, Step
 
 # The shares of sites that keep to a law of their drivers, follow a trend of their own, move to and fro, or are unruly.
-NATURES = {"lawful": 0.24, "trending": 0.17, "elastic": 0.05, "unruly": 0.54}
+NATURES = {"lawful": 0.25, "trending": 0.19, "elastic": 0.05, "unruly": 0.51}
 # Noise against a step's mean movement at monthly steps, by kind of slope. The shorter the step, the more it hides.
 NOISE = {
     "reservoir": (0.03, 1), "earthflow": (0.002, 0.3), "rockslide": (0.01, 0.8), "creep": (0.03, 2), "stable": (1, 40)
@@ -76,11 +76,11 @@ def orderly_site(
         velocity, reversible = lawful_movement(random, weather, head, kinds, tick_days)
         if random.random() < 0.15:
             # The slope's answer to its drivers grows or fades with its own state.
-            velocity *= trend_speed(random, total, step.season * ticks) ** random.uniform(0.3, 1)
+            velocity *= np.abs(trend_speed(random, total, step.season * ticks)) ** random.uniform(0.3, 1)
     else:
         velocity, reversible = trend_speed(random, total, step.season * ticks), np.zeros(total)
     if nature == "elastic":
-        reversible = elastic_movement(random, weather, kinds, tick_days) * np.median(velocity)
+        reversible = elastic_movement(random, weather, kinds, tick_days) * np.median(np.abs(velocity))
         # As elsewhere, a step's movement is about one, and the instrument's noise is drawn against that.
         usual_step = np.abs(np.diff((np.cumsum(velocity) + reversible)[::ticks])).mean() / ticks
         velocity, reversible = velocity / usual_step, reversible / usual_step

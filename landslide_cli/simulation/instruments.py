@@ -29,8 +29,9 @@ class Instrument:
     outages: float = 0.0
     # A wire sticks and then catches up: how late its readings can be, in steps.
     sticking: float = 0.0
-    # Publishers smooth and interpolate: a memory, and the spacing of the real readings, in steps.
+    # Publishers smooth and interpolate: a memory in steps, how many times over, and the real readings' spacing.
     smoothing: float = 0.0
+    passes: int = 1
     interpolated: int = 1
 
     @classmethod
@@ -52,7 +53,8 @@ class Instrument:
             gaps=sometimes(0.3, 0.01, 0.4),
             outages=sometimes(0.25, 0.002, 0.02),
             sticking=sometimes(0.35, 0.15, 1.5),
-            smoothing=sometimes(0.08, 0.5, 3),
+            smoothing=sometimes(0.1, 0.5, 4),
+            passes=int(random.integers(1, 4)),
             interpolated=int(sometimes(0.03, 2, 12)) or 1,
         )
 
@@ -74,7 +76,7 @@ def measure(random: Generator, instrument: Instrument, true: Array, warmth: Arra
         error = instrument.shared**0.5 * common + (1 - instrument.shared) ** 0.5 * disturbance()
         error += instrument.thermal * random.normal() * warmth
         error += np.cumsum((random.random(count) < instrument.offsets) * random.normal(0, 8, count))
-        if instrument.smoothing:
+        for _ in range(instrument.passes if instrument.smoothing else 0):
             error = lagged(error, instrument.smoothing)
         spikes = (random.random(count) < instrument.spikes) * random.normal(0, between(random, 6, 100), count)
         gross[point] = np.abs(spikes) > 10

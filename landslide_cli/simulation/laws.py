@@ -6,6 +6,7 @@ from numpy.random import Generator
 from landslide_cli.methods.series import Array, delay
 from landslide_cli.simulation.processes import between, lagged, standard, wander
 from landslide_cli.simulation.weather import Weather
+from landslide_cli.steps import YEAR_DAYS
 
 
 def yielding(random: Generator, load: Array) -> Array:
@@ -63,6 +64,21 @@ def elastic_movement(random: Generator, weather: Weather, kinds: tuple[str, ...]
     return standard(position) * between(random, 100, 20_000) / max(tick_days, 0.1)
 
 
+def changing_answer(random: Generator, count: int, tick_days: float) -> Array:
+    """How strongly a slope answers its drivers, while its creep stays as it is. Most keep one answer."""
+    through, years = np.linspace(-1, 0, count), np.arange(count) * max(tick_days, 0.3) / YEAR_DAYS + random.random()
+    way = random.choice(["kept", "gradual", "sudden", "yearly", "seasonal"], p=[0.6, 0.17, 0.1, 0.07, 0.06])
+    if way == "gradual":
+        # A shear zone weakens with each season, or a new bank settles.
+        return np.exp(random.normal(0, 1.3) * through)
+    if way == "sudden":
+        return np.exp(random.normal(-0.2, 1) * (through > -random.random()))
+    if way == "yearly":
+        return lagged(random.lognormal(0, between(random, 0.2, 1), int(years[-1]) + 1)[years.astype(int)], 2, 1)
+    # Frozen or dry ground takes in little.
+    return np.exp((way == "seasonal") * between(random, 0.4, 2) * np.sin(2 * np.pi * years))
+
+
 def lawful_movement(
     random: Generator, weather: Weather, head: Array, kinds: tuple[str, ...], tick_days: float
 ) -> tuple[Array, Array]:
@@ -84,6 +100,7 @@ def lawful_movement(
     if len(pushes) > 1 and random.random() < 0.2:
         # Rain counts for more while the water is low.
         driven = (pushes[0] + 0.3) * (pushes[1] + 0.3)
+    driven = driven * changing_answer(random, count, tick_days)
     velocity = driven / (driven.mean() + 1e-12) + between(random, 0.02, 3)
     gain = between(random, 0.02, 0.45) * wander(random, count, between(random, 40, 800) / max(tick_days, 0.3))
     flutter = (random.random() < 0.4) * between(random, 0.03, 0.3) * wander(random, count, between(random, 0.3, 10))

@@ -52,6 +52,7 @@ def seasonal(random: Generator, count: int, season: float) -> Array:
     cycles = np.arange(count) / (season or 24) + random.random()
     sizes = random.lognormal(0, between(random, 0.03, 0.6), int(cycles[-1]) + 1)
     sizes[random.integers(min(2, len(sizes)))] *= between(random, 1.5, 6) if random.random() < 0.4 else 1
+    sizes *= np.exp((random.random() < 0.3) * between(random, 0.1, 0.6) * wander(random, len(sizes), 4))
     peak = 0.5 + between(random, 0.003, 0.05) * random.standard_normal(len(sizes))
     width = between(random, 0.04, 0.2) * np.where(cycles % 1 > 0.5, random.uniform(1, 1.6), 1)
     year = cycles.astype(int)
@@ -77,7 +78,16 @@ def restless(random: Generator, count: int, _: float) -> Array:
     return np.exp(between(random, 0.2, 1.5) * swell)
 
 
-TRENDS = {steady: 0.11, relaxing: 0.12, failing: 0.11, surviving: 0.08, seasonal: 0.24, shifting: 0.12, restless: 0.22}
+def swaying(random: Generator, count: int, _: float) -> Array:
+    """Ground that heaves and settles, or a line of sight that sees little of the slide: it may go either way."""
+    sway = between(random, 0.3, 2) * wander(random, count, between(random, 2, count / 3))
+    return random.random() + sway + between(random, 0.3, 5) * wander(random, count, between(random, 0.1, 2))
+
+
+TRENDS = {
+    steady: 0.1, relaxing: 0.1, failing: 0.1, surviving: 0.07, seasonal: 0.25, shifting: 0.1, restless: 0.19,
+    swaying: 0.09,
+}  # fmt: skip
 
 
 def trend_speed(random: Generator, count: int, season: float) -> Array:

@@ -13,9 +13,11 @@ from landslide_cli.steps import Step
 
 GROUPS = {"water": AMOUNTS, "reservoir": ("reservoir",), "groundwater": ("groundwater",)}
 CHANNELS = 4
-RECORD_WIDTH = 49
+RECORD_WIDTH = 61
 # Long records are compared in this many blocks: over a few steps, movement stands out from noise.
 BLOCKS = 144
+# A quick answer shows only step by step, and is looked for in so many of the latest.
+LATEST_STEPS = 144
 
 
 class DriverFeatures(NamedTuple):
@@ -61,6 +63,16 @@ def precedents(states: Array, now: Array, moved: Array, weight: Array) -> Array:
     return np.column_stack([np.log1p(count) / 2, then / (count + 0.5), after / (count + 0.5)])
 
 
+def quick_answers(history: History, states: Array) -> Array:
+    """For each channel: how the slope has lately moved with it, and changed speed with it, at once and a step later."""
+    tamed, measured = np.arcsinh(history.change[:, -LATEST_STEPS:]), history.measured[:, -LATEST_STEPS:]
+    states = states[..., -LATEST_STEPS:]
+    lately = measured * np.exp(-np.arange(LATEST_STEPS)[::-1] / (LATEST_STEPS / 6))
+    worsening, quickening = states - delay(states, 2), tamed - delay(tamed, 2)
+    with_change = correlation(np.hstack([worsening, delay(worsening)]), quickening, measured)
+    return np.column_stack([2 * correlation(states, tamed, lately), 3 * with_change])
+
+
 def summaries(future: Array) -> Array:
     """The mean so far, and the mean of that, in which early steps count more: they have had time to act."""
     steps = np.arange(1, future.shape[-1] + 1)
@@ -95,6 +107,7 @@ def describe_group(
         np.arcsinh(3 * (before[..., -1] - before[..., -2])),
         2 * correlation(pooled, moved, weight),
         2 * correlation(delay(pooled), moved, weight),
+        quick_answers(history, before),
         np.arcsinh(before[:, 1:, -1] - before[:, 1:].max(axis=-1)),
         precedents(pooled, before[..., -1], moved, weight),
         present[:, -1],

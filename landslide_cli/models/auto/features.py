@@ -7,6 +7,7 @@ import numpy as np
 from landslide_cli.methods.series import Array, quantile_known, ratio
 from landslide_cli.models.auto.driver_features import describe_drivers
 from landslide_cli.models.auto.law_features import describe_given, describe_law, describe_outlook
+from landslide_cli.models.auto.precedent_features import describe_precedents
 from landslide_cli.models.auto.record_features import (
     YEARS,
     describe_movement,
@@ -46,9 +47,10 @@ def describe(history: History, expected: Expectation) -> tuple[Features, dict[st
     noise, roughness = describe_noise(history)
     past_years, analogues, known = describe_seasons(history)
     usual_years, year_features = describe_years(analogues, known)
+    precedents, followed = describe_precedents(history)
     scale = roughness[:, None] * steps**0.6 + (0.1 * np.abs(speeds[:, 1:2]) + 0.01) * steps
     filtered = history.filtered.paths(history.horizon)[:, 0]
-    paths = np.dstack([filtered, usual_years, usual.mean, np.median(usual.paths, axis=1), usual.driven])
+    paths = np.dstack([filtered, usual_years, usual.mean, np.median(usual.paths, axis=1), followed, usual.driven])
 
     angle = 2 * np.pi * steps / (season or np.inf)
     clock = np.column_stack([np.log(steps) - 1.5, 1 / steps, steps / 24, np.sin(angle), np.cos(angle)])
@@ -58,6 +60,7 @@ def describe(history: History, expected: Expectation) -> tuple[Features, dict[st
             "step": np.broadcast_to(step, (len(history), len(step))),
             "movement": movement,
             "roughness": noise,
+            "precedents": precedents,
             "past years": past_years,
             "neighbours": describe_neighbours(history),
             **describe_law(history, drivers, law),
@@ -66,7 +69,7 @@ def describe(history: History, expected: Expectation) -> tuple[Features, dict[st
         "ahead": {
             "clock": np.broadcast_to(clock, (len(history), *clock.shape)),
             "paths": np.arcsinh(paths[..., :-1] / steps[:, None]),
-            "path steps": np.arcsinh(np.diff(paths[..., 1:4], axis=1, prepend=0)),
+            "path steps": np.arcsinh(np.diff(paths[..., 1:6], axis=1, prepend=0)),
             "earlier years": year_features,
             **describe_outlook(drivers, law, usual),
             **{name: group.ahead for name, group in groups.items()},
@@ -91,7 +94,7 @@ def describe(history: History, expected: Expectation) -> tuple[Features, dict[st
 
 
 def describe_years(analogues: Array, known: Array) -> tuple[Array, Array]:
-    """From each earlier year's movement by (row, horizon, year): the median and mean of the latest, and features."""
+    """From earlier years' movement by (row, horizon, year): the median, mean, last and a quiet year; and features."""
     ordered = np.sort(np.where(known, analogues, np.nan), axis=-1)
     extremes = np.stack([quantile_known(ordered, level, ordered=True) for level in (0.2, 0.5, 0.7, 0.85)], axis=-1)
     analogues, known = analogues[..., :YEARS], known[..., :YEARS]
@@ -99,4 +102,6 @@ def describe_years(analogues: Array, known: Array) -> tuple[Array, Array]:
     mean = ratio(analogues.sum(axis=-1), known.sum(axis=-1))
     steps = np.arange(1, analogues.shape[1] + 1)[:, None]
     speeds = np.arcsinh(np.dstack([analogues, np.nan_to_num(extremes)]) / steps)
-    return np.dstack([typical, mean]), np.dstack([speeds, known.mean(axis=-1)])
+    return np.dstack([typical, mean, analogues[..., 0], np.nan_to_num(extremes[..., 0])]), np.dstack(
+        [speeds, known.mean(axis=-1)]
+    )

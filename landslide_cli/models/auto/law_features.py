@@ -32,6 +32,9 @@ def describe_law(history: History, drivers: list[Forcing], law: Law) -> dict[str
         ),
         "reversible share": ratio(np.abs(reversible).sum(axis=1), np.abs(fitted).sum(axis=1) + 1e-9).clip(max=2),
         "creep": np.arcsinh(2 * law.gains[:, 0]),
+        "drift": np.column_stack(
+            [2 * law.pooling.mean(np.log(law.drift.earlier)), np.log(law.drift.today), 3 * law.drift.doubt]
+        ),
         "noise": np.column_stack(
             [
                 log_size(reading_noise),

@@ -13,7 +13,7 @@ from landslide_cli.models.auto.features import Features
 TRAINED_HORIZON = 48
 LEVELS = np.array([0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975])
 MIDDLE = len(LEVELS) // 2
-BLOCKS = 3
+BLOCKS, CHOICES = 3, 6
 # The entry of the weights' file that says how they were made, as JSON.
 PROVENANCE = "provenance"
 
@@ -24,8 +24,7 @@ class Answer(NamedTuple):
     median: Any
     below: Any  # (row, horizon, level): how far each lower quantile is from the median, the nearest first
     above: Any
-    trust: Any  # the weight of the law's own forecast, from 0 to 1
-    following: Any  # the share of the movement that the law puts down to the drivers which is in the median
+    following: Any  # about what share of the movement that the law puts down to the drivers is in the median
 
 
 @cache
@@ -59,18 +58,22 @@ def forward(weights: Mapping[str, Any], features: Features, math: Any = np) -> A
     hidden = hidden + layer("head", hidden).clip(min=0)
 
     choices = layer("choices", hidden)
-    trust, following, shift, size = (choices[..., index] for index in range(4))
-    trust, following = share(trust - 0.5), 2 * share(following - 1)
+    trust, leaning, following, shift, size, knee = (choices[..., index] for index in range(CHOICES))
+    trust, leaning, following = share(2 * trust - 1), share(leaning - 0.5), 2 * share(following - 1)
     pushed = math.tanh(features.forcing @ (positive(weights["forcing"]) / 2) + layer("threshold", hidden))
     push = (pushed * positive(layer("sensitivity", hidden) - 1)) @ (positive(weights["push"]) / 8)
-    own = (layer("mix", hidden) / 4 * features.candidates).sum(-1) + following * features.driven
-    own = own + features.scale * math.exp(2 * math.tanh(size / 2)) * math.sinh((shift + push).clip(-9, 9))
+    # Forecasts are mixed by their logarithms above the knee, so that one far too large does little harm.
+    knee = features.scale * math.exp(4 * math.tanh((knee + 1) / 4))
+    own = (layer("mix", hidden) / 4 * math.arcsinh(features.candidates / knee[..., None])).sum(-1)
+    own = own + following * math.arcsinh(features.driven / knee)
+    own = own + (shift + push) * math.exp(2 * math.tanh(size / 2)) * features.scale / knee
+    own = knee * math.sinh((leaning * math.arcsinh(features.law / knee) + (1 - leaning) * own).clip(-12, 12))
     median = trust * features.law + (1 - trust) * own
 
     shape = layer("shape", (layer("band", hidden) + features.given @ weights["given"]).clip(min=0))
-    leaning = share(shape[..., :1])
-    width = leaning * math.log(features.law_spread[..., None]) + (1 - leaning) * math.log(features.scale[..., None])
+    as_law = share(shape[..., :1])
+    width = as_law * math.log(features.law_spread[..., None]) + (1 - as_law) * math.log(features.scale[..., None])
     width = math.exp(width + 3 * math.tanh(shape[..., 1:2] / 3))
     sides = (shape[..., 2 : 2 + MIDDLE], shape[..., 2 + MIDDLE :])
     below, above = (width * math.sinh(math.cumsum(positive(side - 0.3), -1).clip(max=9)) for side in sides)
-    return Answer(median, below, above, trust, trust + (1 - trust) * following)
+    return Answer(median, below, above, trust + (1 - trust) * (leaning + (1 - leaning) * following))
