@@ -87,6 +87,9 @@ def orderly_site(
     own = between(random, 0.01, 0.2) * np.array([wander(random, total, 30 * ticks) for _ in range(points)])
     own[0] = 0
     true = (np.cumsum(velocity * np.exp(own), axis=1) + reversible)[:, ticks - 1 :: ticks] / ticks
+    if random.random() < 0.08:
+        # A block slips once, or a mount is knocked, and the slope goes on as before.
+        true[:, random.integers(count) :] += between(random, 3, count) * random.choice([1, -1], p=[0.8, 0.2])
     series = {name: getattr(weather, name) for name in ("rain", "snowmelt", "reservoir", "temperature")}
     series |= {"groundwater": head, "other": weather.temperature}
     return Movement(true, {name: values.reshape(count, ticks).mean(axis=1) for name, values in series.items()})

@@ -28,7 +28,7 @@ def seeping(random: Generator, values: Array, tick_days: float, longest_days: fl
     stored = lagged(values, memory)
     if random.random() < 0.25:
         stored = lagged(stored, memory * random.uniform(0.1, 1))
-    return delay(stored, int(between(random, 1, 2 + 6 / max(tick_days, 1)))) if random.random() < 0.2 else stored
+    return delay(stored, int(between(random, 1, 2 + 8 / max(tick_days, 1)))) if random.random() < 0.25 else stored
 
 
 def answer_to(random: Generator, load: Array, tick_days: float, longest_days: float) -> Array:

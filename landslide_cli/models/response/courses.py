@@ -34,11 +34,11 @@ class Course:
         level = np.reshape(threshold, (-1, 1))
         return Course(np.maximum(self.past - level, 0), np.maximum(self.ahead - level[..., None], 0))
 
-    def earlier(self) -> "Course":
-        """As it stood a step before."""
-        ahead = delay(self.ahead)
-        ahead[..., 0] = self.past[:, -1:]
-        return Course(delay(self.past), ahead)
+    def earlier(self, steps: int = 1) -> "Course":
+        """As it stood some steps before."""
+        ahead = delay(self.ahead, steps)
+        ahead[..., :steps] = self.past[:, None, -steps:][..., : ahead.shape[-1]]
+        return Course(delay(self.past, steps), ahead)
 
     def change(self) -> "Course":
         return self - self.earlier()
@@ -88,7 +88,9 @@ def usual_futures(driver: Forcing, season: float) -> Array:
         return stretches
     # A level starts from where it stands, and forgets how that differs from the earlier year.
     difference = past[:, -1, None, None] - past[rows, origin - lags]
-    return stretches + difference * persistence(driver, age, season)[:, None, None] ** (steps + 1)
+    shifted = stretches + difference * persistence(driver, age, season)[:, None, None] ** (steps + 1)
+    # What is usual has happened before. Past the record's range, the law could only guess.
+    return np.clip(shifted, past.min(axis=1)[:, None, None], past.max(axis=1)[:, None, None])
 
 
 def persistence(driver: Forcing, age: Array, season: float) -> Array:

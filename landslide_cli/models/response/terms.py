@@ -13,6 +13,8 @@ from landslide_cli.models.response.courses import Course
 MEMORIES = (0, 0.8, 2, 5, 12, 30, 80)
 # A memory is tried only if the steps in view hold this many of it.
 MEMORIES_IN_VIEW = 14
+# Water may take this many steps to reach the shear zone. Each goes with the memory at its side.
+DELAYS = ((2, 0.8), (3, 5), (4, 2), (7, 2))
 # Thresholds, in standard deviations above the mean. Several together bend a straight law into a curve.
 WET = (-0.2, 0.5, 1.4)
 HEADS = (-2.5, -1, -0.3, 0.3, 0.9, 1.5, 2.2)
@@ -31,6 +33,7 @@ class Effect(StrEnum):
     SEASONAL_CYCLE = "seasonal cycle"
     AMOUNT = "amount"
     AMOUNT_ABOVE = "amount above"
+    AMOUNT_UP_TO = "amount up to"
     HEAVY_AMOUNT = "heavy amount"
     DRAWDOWN = "drawdown"
     DRAWDOWN_ABOVE = "drawdown above"
@@ -79,8 +82,20 @@ def rain_terms(rain: Course, present: Array, memories: list[float]) -> Terms:
         for threshold in thresholds(pressure, present, WET[1:2] if lag else WET):
             threshold = np.maximum(threshold, 0)
             yield Term(Effect.AMOUNT_ABOVE, memory, lag, threshold), pressure.above(threshold)
+    # Once the ground is full, the rest runs off.
+    for memory, _, pressure in pressures[1:5]:
+        (threshold,) = thresholds(pressure, present, WET[1:2])
+        yield Term(Effect.AMOUNT_UP_TO, memory, threshold=threshold), pressure - pressure.above(threshold)
+    yield from delayed_terms(Effect.AMOUNT, rain, memories)
     # Light rain may never reach the shear zone.
     yield from stored_excess(Effect.HEAVY_AMOUNT, rain, thresholds(rain, present, HEAVY), memories)
+
+
+def delayed_terms(effect: Effect, course: Course, memories: list[float]) -> Terms:
+    for lag, memory in DELAYS:
+        # Weeks and months are longer than any such delay, and their records have no long memories.
+        if lag < memories[-1] / 4:
+            yield Term(effect, memory, lag), course.faded(memory).earlier(lag)
 
 
 def stored_excess(effect: Effect, course: Course, limits: list[Array], memories: list[float]) -> Terms:
@@ -97,6 +112,7 @@ def reservoir_terms(level: Course, present: Array, memories: list[float]) -> Ter
     yield Term(Effect.DRAWDOWN, lag=1), fall.earlier()
     for memory in memories[:6]:
         yield Term(Effect.DRAWDOWN, memory), fall.faded(memory)
+    yield from delayed_terms(Effect.DRAWDOWN, fall, memories)
     for memory in memories[:5:2]:
         recent_fall = fall.faded(memory)
         for threshold in thresholds(recent_fall, present, FAST_FALL):
@@ -112,6 +128,7 @@ def reservoir_terms(level: Course, present: Array, memories: list[float]) -> Ter
         yield Term(Effect.LEVEL_BELOW, threshold=-depth), (-level).above(depth)
     yield from reversible_terms(level, memories[:5:2])
     # Some slopes move when their toe is drowned.
+    yield Term(Effect.RISE, memories[2]), level.change().above(0).faded(memories[2])
     for height in LEVELS[1:3]:
         yield Term(Effect.LEVEL_ABOVE, threshold=height), level.above(height)
 
