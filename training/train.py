@@ -149,7 +149,7 @@ def provenance(options: argparse.Namespace) -> str:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batches", type=int, default=24_000, help=f"each is {SITES} sites, {ORIGINS} origins a site")
+    parser.add_argument("--batches", type=int, default=22_000, help=f"each is {SITES} sites, {ORIGINS} origins a site")
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--width", type=int, default=192)
     parser.add_argument("--bits", type=int, choices=(16, 32), default=16, help="32 is quicker without bfloat16")

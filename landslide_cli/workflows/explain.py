@@ -10,9 +10,9 @@ from landslide_cli.methods.series import Array
 from landslide_cli.models.drivers import Forcing, forcings
 from landslide_cli.models.history import History
 from landslide_cli.models.response.effects import driver_effect, verdicts
-from landslide_cli.models.response.fit import all_terms, fit_law, pushing
+from landslide_cli.models.response.fit import all_terms, fit_law
 from landslide_cli.models.response.outlook import expect
-from landslide_cli.models.response.terms import NO_DRIVER, Effect, Term
+from landslide_cli.models.response.terms import NO_DRIVER, Effect, Term, pushing
 from landslide_cli.outputs.figures.forecast import contribution_figure
 from landslide_cli.outputs.folder.files import file_name
 from landslide_cli.outputs.result import Plot, Result

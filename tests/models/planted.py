@@ -60,6 +60,27 @@ def cloudburst_slope(random):
     return kind, lambda rain: 0.1 + stored(np.maximum(rain - 18, 0), 6), rain, futures, noise
 
 
+def late_slope(random):
+    kind, _, level, futures, noise = drawdown_slope(random)
+    return kind, lambda level: 0.2 + 5 * np.pad(stored(falls(level), 2), (5, 0))[:-5], level, futures, noise
+
+
+def saturating_slope(random):
+    kind, _, rain, futures, noise = rain_slope(random)
+    return kind, lambda rain: 0.1 + np.minimum(stored(rain, 5), 4), rain, futures, noise
+
+
+def drifting_slope(gain):
+    """A drawdown slope whose answer is `gain` of the share of its record that has gone by."""
+
+    def slope(random):
+        kind, _, level, futures, noise = drawdown_slope(random)
+        gains = gain(np.linspace(0, 1, len(level) + HORIZON))
+        return kind, lambda level: 0.2 + 5 * gains * stored(falls(level), 3), level, futures, noise
+
+    return slope
+
+
 def cold_crack(random):
     warmth = 10 + 8 * np.cos(np.arange(800) / 58.13) + stored(random.normal(0, 9, 800), 4)
     futures = warmth[-1] + np.linspace(1, 4, HORIZON), warmth[-1] - np.linspace(1, 9, HORIZON)

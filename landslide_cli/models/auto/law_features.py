@@ -5,9 +5,9 @@ import numpy as np
 from landslide_cli.methods.series import Array, correlation, ratio
 from landslide_cli.models.drivers import Forcing
 from landslide_cli.models.history import History
-from landslide_cli.models.response.fit import Law, irreversible, velocity_of
+from landslide_cli.models.response.fit import Law, velocity_of
 from landslide_cli.models.response.outlook import Outlook
-from landslide_cli.models.response.terms import NO_DRIVER
+from landslide_cli.models.response.terms import NO_DRIVER, irreversible
 
 KIND_GROUPS = (("rain", "snowmelt"), ("reservoir",), ("groundwater",), ("temperature", "other"))
 RECENT_SPANS = (1, 2, 4, 8, 16, 32, 48)

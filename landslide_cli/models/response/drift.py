@@ -14,7 +14,7 @@ PARTS = 6
 # A change that gathers pace made most of its way in this share of the record.
 LATELY = 1 / 3
 # The prior odds on each change, and its likely size as a share of the first fit's answer.
-CHANGE_ODDS, CHANGE_SIZE = 0.2, 0.7
+CHANGE_ODDS, CHANGE_SIZE = 0.2, 1.0
 # Creep and today's answer are always in the fit, with a loose prior.
 CERTAIN, LOOSE = 50.0, 3.0
 # The answer is taken to have stayed between these shares of the first fit's.
@@ -33,7 +33,8 @@ class Drift(NamedTuple):
 def shapes_of_change(ago: Array) -> Array:
     """Ways in which the past may differ from today, on a last axis. `ago` is 0 at the origin and 1 at the start."""
     within_a_part = [np.clip(ago * PARTS - part, 0, 1) for part in range(1, PARTS)]
-    return np.stack([*within_a_part, ago, 1 - np.exp(-ago / LATELY)], axis=-1)
+    even, dying_away, gathering_pace = ago, ago**1.5, 1 - np.exp(-ago / LATELY)
+    return np.stack([*within_a_part, even, dying_away, gathering_pace], axis=-1)
 
 
 def scaled(positions: Array, shares: Array) -> Array:
@@ -49,11 +50,15 @@ def find_drift(creep: Array, answer: Array, left: Array, ago: Array, intervals: 
     shapes = shapes_of_change(ago)
     changes = scaled(answer[..., None], shapes[:, 1:].transpose(1, 0, 2))
     surprises = run_filter(np.dstack([creep, answer, changes, left]), intervals, EPISODES).surprises
-    table, variance = robust_table(surprises, surprises[..., -1], intervals.read)
-    table[..., -1] += table[..., 1]
     sizes = np.array([LOOSE, LOOSE, *[CHANGE_SIZE] * shapes.shape[-1]])
     log_odds = np.array([CERTAIN, CERTAIN, *[np.log(CHANGE_ODDS)] * shapes.shape[-1]])
-    fit = fit_by_evidence(table, intervals.read, variance[:, None] / sizes**2, log_odds, np.zeros(len(sizes), bool))
+    left = surprises[..., -1].copy()
+    surprises[..., -1] += surprises[..., 1]
+    # At first the drift itself looks like outliers, so the weights are set again once it is fitted.
+    for _ in range(2):
+        table, variance = robust_table(surprises, left, intervals.read)
+        fit = fit_by_evidence(table, intervals.read, variance[:, None] / sizes**2, log_odds, np.zeros(len(sizes), bool))
+        left = surprises[..., -1] - np.vecdot(surprises[..., :-1], fit.gains)
 
     answers = np.clip(fit.gains[:, 1:2] + np.vecdot(shapes, fit.gains[:, None, 2:]), WEAKEST, STRONGEST)
     today = answers[:, -1:]

@@ -5,7 +5,6 @@ slope's answer to its drivers has drifted, the past is put on today's footing. T
 still left, and the terms are chosen again with it. `methods.kalman` has the model of the noise.
 """
 
-from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -13,26 +12,25 @@ from typing import NamedTuple
 import numpy as np
 
 from landslide_cli.methods.kalman import Filtered, Intervals, Noise, likeliest_noise, run_filter
-from landslide_cli.methods.regression import Regression, fit_by_evidence, robust_table
+from landslide_cli.methods.regression import Regression
 from landslide_cli.methods.series import Array, fading_mean, ratio
 from landslide_cli.models.drivers import Forcing
 from landslide_cli.models.history import History
+from landslide_cli.models.response.choice import choose_terms, first_gains, gain_priors
 from landslide_cli.models.response.courses import course_of
 from landslide_cli.models.response.drift import EPISODES, Drift, find_drift, scaled
 from landslide_cli.models.response.pooling import Pooling
 from landslide_cli.models.response.terms import (
-    EITHER_WAY,
-    NO_DRIVER,
     TERMS_BY_KIND,
     Effect,
     Term,
     Terms,
     calendar_terms,
+    irreversible,
     memories_for,
+    pushing,
 )
 
-# Prior odds that a driver matters at all, and that the calendar does. Each is shared among its terms.
-DRIVER_ODDS, CALENDAR_ODDS = 2.0, 0.5
 # The calendar is tried once the record has come round to the same season for a while.
 FEWEST_SEASONS = 1.25
 # The pace of a slope at rest, against its mean: it still wanders a little.
@@ -90,15 +88,6 @@ def velocity_of(past: Array, gains: Array) -> Array:
     return np.einsum("rk,rki->ri", gains, past)
 
 
-def irreversible(terms: list[Term]) -> Array:
-    return np.array([term.effect != Effect.REVERSIBLE for term in terms])
-
-
-def pushing(terms: list[Term]) -> Array:
-    """The terms that push the slope on, and whose gains drift together."""
-    return np.array([term.effect not in EITHER_WAY for term in terms])
-
-
 def pace_of(speed: Array, mean_speed: Array) -> Array:
     return RESTING_PACE + (1 - RESTING_PACE) * ratio(np.abs(speed), mean_speed, 1)
 
@@ -137,21 +126,6 @@ def noise_candidates(length: int) -> Noise:
     return Noise(anomaly, anomaly * jerk, memory)
 
 
-def choose_terms(terms: list[Term], surprises: Array, left: Array, count: Array, prior_variance: Array) -> Regression:
-    """`left` is what an earlier fit left of the surprises, by (interval, row). It sets the weights and the noise."""
-    table, variance = robust_table(surprises, left, count)
-    sharing = Counter(term.driver for term in terms)
-    odds = [(CALENDAR_ODDS if term.driver == NO_DRIVER else DRIVER_ODDS) / sharing[term.driver] for term in terms]
-    return fit_by_evidence(table, count, variance[:, None] / prior_variance, np.log(odds), pushing(terms))
-
-
-def gain_priors(history: History, energy: Array) -> Array:
-    """The variance of each gain before the fit: any one term could account for all the movement."""
-    total = np.vecdot(history.change, history.change)[:, None] + 1e-9
-    # A term that never stirred in the record gets a prior as if it had, a little, once.
-    return total / np.maximum(energy, 1e-2)
-
-
 def measured_speed(history: History, memory: float) -> Array:
     """Smoothed both ways, within the record that the origin knows."""
     forwards = fading_mean(history.change, memory, np.zeros(len(history)))
@@ -178,7 +152,7 @@ def bring_up_to_date(
     intervals, pace = expected_pace(pooling, past, gains * irreversible(terms), measured)
     own = positions[:, rows]
     creep, answer = own[..., 0] * pace.mean_speed[rows, 0], np.vecdot(own[..., :-1], gains[rows] * pushes)
-    ago = np.minimum(pooling.steps_ago() / np.maximum(history.age[rows, None], 1), 1)
+    ago = pooling.share_ago(history.age[rows])
     for whole, part in zip(drift, find_drift(creep, answer, misfit(own, gains[rows]), ago, intervals.of_rows(rows))):
         whole[rows] = part
 
@@ -199,12 +173,13 @@ def fit_law(history: History, drivers: list[Forcing]) -> Law:
     measured = pooling.speeds(measured_speed(history, pooling.block))
     intervals = pooling.intervals(np.sqrt(pace_of(measured, pooling.mean(measured))))
     surprises = run_filter(positions, intervals, EPISODES).surprises
-    gains = choose_terms(terms, surprises, surprises[..., -1], intervals.read, priors).gains
+    gains = first_gains(terms, surprises, intervals.read, priors, pooling.share_ago(history.age))
     drift = bring_up_to_date(history, pooling, terms, past, positions, gains, measured)
 
     intervals, pace = expected_pace(pooling, past, gains * irreversible(terms), measured)
     candidates = noise_candidates(history.readings.shape[1])
     noise = likeliest_noise(misfit(positions, gains)[..., None], intervals, candidates)
     filtered = run_filter(positions, intervals, noise)
-    regression = choose_terms(terms, filtered.surprises, misfit(filtered.surprises, gains), intervals.read, priors)
+    left = misfit(filtered.surprises, gains)
+    regression = choose_terms(terms, filtered.surprises, left, intervals.read, priors, chosen_before=gains != 0)
     return Law(terms, pooling, past, ahead, regression, drift, noise, pace, filtered, positions[-1])

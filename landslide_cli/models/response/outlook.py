@@ -10,8 +10,8 @@ from landslide_cli.methods.series import Array
 from landslide_cli.models.drivers import Forcing, forcings
 from landslide_cli.models.history import History
 from landslide_cli.models.response.courses import FUTURES
-from landslide_cli.models.response.fit import RESTING_PACE, Law, fit_law, irreversible, pace_of, pushing
-from landslide_cli.models.response.terms import NO_DRIVER
+from landslide_cli.models.response.fit import RESTING_PACE, Law, fit_law, pace_of
+from landslide_cli.models.response.terms import NO_DRIVER, irreversible, pushing
 
 
 @dataclass(frozen=True)

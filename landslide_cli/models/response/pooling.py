@@ -50,9 +50,10 @@ class Pooling:
         """(row, interval) values at each of the last `length` steps; the first interval's stands for any before it."""
         return np.pad(values.repeat(self.widths, axis=1), ((0, 0), (length - self.widths.sum(), 0)), mode="edge")
 
-    def steps_ago(self) -> Array:
-        """From the middle of each interval to the end of the record."""
-        return self.widths.sum() - np.cumsum(self.widths) + self.widths / 2
+    def share_ago(self, age: Array) -> Array:
+        """By (row, interval): how long ago its middle was, as a share of the row's `age`, and at most all of it."""
+        steps_ago = self.widths.sum() - np.cumsum(self.widths) + self.widths / 2
+        return np.minimum(steps_ago / np.maximum(age[:, None], 1), 1)
 
     def unseen(self, velocity: Array) -> Array | float:
         """By (row, block): how far the mean of a block's readings falls short of the position at its end."""

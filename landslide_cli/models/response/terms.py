@@ -60,6 +60,15 @@ class Term(NamedTuple):
 Terms = Iterator[tuple[Term, Course]]
 
 
+def irreversible(terms: list[Term]) -> Array:
+    return np.array([term.effect != Effect.REVERSIBLE for term in terms])
+
+
+def pushing(terms: list[Term]) -> Array:
+    """The terms that push the slope on, and whose gains drift together."""
+    return np.array([term.effect not in EITHER_WAY for term in terms])
+
+
 def memories_for(length: int) -> list[float]:
     return [memory for memory in MEMORIES if memory * MEMORIES_IN_VIEW <= length]
 

@@ -17,13 +17,18 @@ from tests.models.planted import (
     drawdown_slope,
     falls,
     history,
+    late_slope,
     rain_slope,
+    saturating_slope,
     share_of_true_effect,
     worked_level,
 )
 
 
-@pytest.mark.parametrize("slope", [drawdown_slope, critical_rate_slope, rain_slope, cloudburst_slope, cold_crack])
+@pytest.mark.parametrize(
+    "slope",
+    [drawdown_slope, critical_rate_slope, late_slope, rain_slope, cloudburst_slope, saturating_slope, cold_crack],
+)
 @pytest.mark.parametrize("model", [Response(), Network()], ids=["response", "network"])
 def test_a_scenario_has_its_true_effect(model, slope):
     shares = [share_of_true_effect(model, slope, seed) for seed in range(5)]
