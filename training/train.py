@@ -68,7 +68,7 @@ def is_hidden(name: str) -> bool:
 
 
 def quantiles_of(weights: Tensors, batch: Tensors, halved: bool = False) -> torch.Tensor:
-    """By (row, horizon, level). With `halved`, hidden layers work in 16 bits, which is twice as quick and as good."""
+    """By (row, horizon, level). With `halved`, hidden layers work in 16 bits, which is quicker and as good."""
     if halved:
         weights = {
             name: each.bfloat16() if is_hidden(name.removesuffix("_bias")) else each for name, each in weights.items()
@@ -91,7 +91,7 @@ def training_loss(weights: Tensors, batch: Tensors, halved: bool) -> torch.Tenso
     """Errors are judged against the forecast's own 80% band: where a slope's law is plain, the answer must be close."""
     quantiles = quantiles_of(weights, batch, halved)
     half_band = (quantiles[..., -2] - quantiles[..., 1]).detach() / 2 + LEAST_SPREAD
-    stakes = 1 + (batch["effect"] / half_band / 4).clip(max=MOST_STAKES - 1)
+    stakes = 1 + (batch["effect"] / (4 * half_band)).clip(max=MOST_STAKES - 1)
     return (pinball(quantiles, batch["answer"], half_band) * stakes).mean() / 2
 
 
@@ -149,7 +149,7 @@ def provenance(options: argparse.Namespace) -> str:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batches", type=int, default=22_000, help=f"each is {SITES} sites, {ORIGINS} origins a site")
+    parser.add_argument("--batches", type=int, default=20_000, help=f"each is {SITES} sites, {ORIGINS} origins a site")
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--width", type=int, default=192)
     parser.add_argument("--bits", type=int, choices=(16, 32), default=16, help="32 is quicker without bfloat16")

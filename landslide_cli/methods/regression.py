@@ -83,13 +83,13 @@ def evidence_for(swept: Array, used: Array, ridge: Array, count: Array, log_odds
     return (np.where(wrong_way, -1, 1) * count[:, None] * better_fit - narrowing) / 2 + log_odds
 
 
-def robust_table(columns: Array, left: Array, count: Array) -> tuple[Array, Array]:
+def robust_table(columns: Array, left: Array, count: Array, outlier: float = OUTLIER) -> tuple[Array, Array]:
     """(reading, row, k) columns as a table by (row, reading, k), weighted; and by row, the variance of its errors.
 
     `left` is what an earlier fit left of the last column, by (reading, row).
     """
     size = np.abs(left)
-    weights = 1 / np.hypot(1, ratio(size, OUTLIER * size.sum(axis=0) / count))
+    weights = 1 / np.hypot(1, ratio(size, outlier * size.sum(axis=0) / count))
     variance = ((left * weights) ** 2).sum(axis=0) / count + 1e-9
     return (columns * weights[..., None]).transpose(1, 0, 2), variance
 

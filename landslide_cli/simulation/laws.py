@@ -14,7 +14,8 @@ def yielding(random: Generator, load: Array) -> Array:
     shape = random.choice(["proportional", "threshold", "exponential", "saturating"], p=[0.3, 0.45, 0.17, 0.08])
     if shape == "exponential":
         return np.exp(random.uniform(0.3, 1.3) * np.minimum(standard(load), 4))
-    excess = np.maximum(load - np.quantile(load, 0 if shape == "proportional" else random.uniform(0.3, 0.95)), 0)
+    moving = 1 if shape == "proportional" else random.uniform(0.14, 0.84) ** 2
+    excess = np.maximum(load - np.quantile(load, 1 - moving), 0)
     if shape == "saturating":
         return np.tanh(excess / (between(random, 1, 4) * excess.std() + 1e-12))
     return excess ** (1 if random.random() < 0.6 else random.uniform(0.7, 2))

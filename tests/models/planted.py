@@ -60,6 +60,14 @@ def cloudburst_slope(random):
     return kind, lambda rain: 0.1 + stored(np.maximum(rain - 18, 0), 6), rain, futures, noise
 
 
+def earthflow(random):
+    """It moves only on the wettest 3% of days, and the storm brings the ground nearly to the wettest on record."""
+    kind, _, rain, (dry, _), noise = rain_slope(random)
+    usual, wettest = np.quantile(stored(rain, 9), [0.97, 1])
+    storm = np.append([0.9 * wettest / (1 - np.exp(-3 / 9))] * 3, dry[3:])
+    return kind, lambda rain: 0.02 + 8 * np.maximum(stored(rain, 9) - usual, 0), rain, (dry, storm), noise
+
+
 def late_slope(random):
     kind, _, level, futures, noise = drawdown_slope(random)
     return kind, lambda level: 0.2 + 5 * np.pad(stored(falls(level), 2), (5, 0))[:-5], level, futures, noise

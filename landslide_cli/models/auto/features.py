@@ -102,6 +102,5 @@ def describe_years(analogues: Array, known: Array) -> tuple[Array, Array]:
     mean = ratio(analogues.sum(axis=-1), known.sum(axis=-1))
     steps = np.arange(1, analogues.shape[1] + 1)[:, None]
     speeds = np.arcsinh(np.dstack([analogues, np.nan_to_num(extremes)]) / steps)
-    return np.dstack([typical, mean, analogues[..., 0], np.nan_to_num(extremes[..., 0])]), np.dstack(
-        [speeds, known.mean(axis=-1)]
-    )
+    last, quiet = analogues[..., 0], np.nan_to_num(extremes[..., 0])
+    return np.dstack([typical, mean, last, quiet]), np.dstack([speeds, known.mean(axis=-1)])

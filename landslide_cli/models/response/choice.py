@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from landslide_cli.methods.regression import Regression, fit_by_evidence, robust_table
+from landslide_cli.methods.regression import OUTLIER, Regression, fit_by_evidence, robust_table
 from landslide_cli.methods.series import Array
 from landslide_cli.models.history import History
 from landslide_cli.models.response.terms import NO_DRIVER, Term, pushing
@@ -14,6 +14,8 @@ DRIVER_ODDS, CALENDAR_ODDS = 2.0, 0.5
 # The first fit's terms set the pace, and a lasting anomaly at that pace could stand in for them. They get these log
 # odds, or the law could be dropped just where the slope moves most.
 CHOSEN_BEFORE = 8.0
+# Before there is a law, every episode of movement is a large surprise. Only a far larger one then counts as an outlier.
+FIRST_OUTLIER = 10.0
 # The logarithms of how much an answer is tried as having faded and grown over the record: nearly fourfold.
 TRENDS = (1.3, -1.3)
 # In comparing those fits, the log odds against a trend, and against each term.
@@ -28,13 +30,13 @@ def gain_priors(history: History, energy: Array) -> Array:
 
 
 def choose_terms(
-    terms: list[Term], surprises: Array, left: Array, count: Array, priors: Array, chosen_before: Array | bool = False
+    terms: list[Term], surprises: Array, left: Array, count: Array, priors: Array, chosen_before: Array | None = None
 ) -> Regression:
     """`left` is what an earlier fit left of the surprises, by (interval, row). It sets the weights and the noise."""
-    table, variance = robust_table(surprises, left, count)
+    table, variance = robust_table(surprises, left, count, FIRST_OUTLIER if chosen_before is None else OUTLIER)
     sharing = Counter(term.driver for term in terms)
     odds = [(CALENDAR_ODDS if term.driver == NO_DRIVER else DRIVER_ODDS) / sharing[term.driver] for term in terms]
-    log_odds = np.log(odds) + CHOSEN_BEFORE * chosen_before
+    log_odds = np.log(odds) + (0 if chosen_before is None else CHOSEN_BEFORE * chosen_before)
     return fit_by_evidence(table, count, variance[:, None] / priors, log_odds, pushing(terms))
 
 

@@ -19,7 +19,13 @@ DELAYS = ((2, 0.8), (3, 5), (4, 2), (7, 2))
 WET = (-0.2, 0.5, 1.4)
 HEADS = (-2.5, -1, -0.3, 0.3, 0.9, 1.5, 2.2)
 LEVELS = (-1.5, -0.5, 0.3, 1)
+# Some slopes move only in the worst few days of a record. No mix stands in for such a threshold, nor for the memory
+# that goes with it, so more of both are tried.
+VERY_WET, MEMORIES_BETWEEN = (2.1, 2.9), (3.2, 8, 19, 50)
+HIGH_HEADS, LOW_LEVELS = (1.2, 1.85, 2.6, 3), (0.65, 1.4, 1.9)
 FAST_FALL = (0.7, 1.8)
+# The record must have passed a threshold by this many standard deviations, or it says nothing of the gain beyond.
+PASSED_BY = 0.7
 # Limits within one step. A record has few falls and storms that pass them, so a near miss is not mended by a mix.
 CRITICAL_FALL, HEAVY = (0.3, 0.8, 1.3, 1.9), (1.2, 2.4, 3.8)
 # The seasonal step is a bell of this standard deviation, as a share of the year, in any of twelve months.
@@ -74,12 +80,13 @@ def memories_for(length: int) -> list[float]:
 
 
 def thresholds(course: Course, present: Array, heights: tuple[float, ...]) -> list[Array]:
-    """Levels by row, at some standard deviations above the mean of the measured past."""
+    """Levels by row, at some standard deviations above the mean of the measured past, but well below its peak."""
     measured = course.past * present
     count = present.sum(axis=1)
     mean = ratio(measured.sum(axis=1), count)
     spread = np.sqrt(np.maximum(ratio(np.vecdot(measured, measured), count) - mean**2, 0))
-    return [mean + height * spread for height in heights]
+    highest = course.past.max(axis=1) - PASSED_BY * spread
+    return [np.minimum(mean + height * spread, highest) for height in heights]
 
 
 def rain_terms(rain: Course, present: Array, memories: list[float]) -> Terms:
@@ -91,6 +98,11 @@ def rain_terms(rain: Course, present: Array, memories: list[float]) -> Terms:
         for threshold in thresholds(pressure, present, WET[1:2] if lag else WET):
             threshold = np.maximum(threshold, 0)
             yield Term(Effect.AMOUNT_ABOVE, memory, lag, threshold), pressure.above(threshold)
+    between = [(memory, 0.0, rain.faded(memory)) for memory in MEMORIES_BETWEEN if memory < memories[-1]]
+    for stores, heights in ((pressures[1:], VERY_WET), (between, (WET[-1], *VERY_WET))):
+        for memory, _, pressure in stores:
+            for threshold in thresholds(pressure, present, heights):
+                yield Term(Effect.AMOUNT_ABOVE, memory, threshold=threshold), pressure.above(threshold)
     # Once the ground is full, the rest runs off.
     for memory, _, pressure in pressures[1:5]:
         (threshold,) = thresholds(pressure, present, WET[1:2])
@@ -130,10 +142,10 @@ def reservoir_terms(level: Course, present: Array, memories: list[float]) -> Ter
     yield from stored_excess(Effect.FAST_DRAWDOWN, fall, thresholds(fall, present, CRITICAL_FALL), memories)
     for memory in memories[2:]:
         head = level.faded(memory) - level
-        for threshold in (np.zeros(len(present)), *thresholds(head, present, FAST_FALL[:1])):
+        for threshold in (np.zeros(len(present)), *thresholds(head, present, FAST_FALL)):
             threshold = np.maximum(threshold, 0)
             yield Term(Effect.TRAPPED_HEAD, memory, threshold=threshold), head.above(threshold)
-    for depth in LEVELS:
+    for depth in thresholds(-level, present, (*LEVELS, *LOW_LEVELS)):
         yield Term(Effect.LEVEL_BELOW, threshold=-depth), (-level).above(depth)
     yield from reversible_terms(level, memories[:5:2])
     # Some slopes move when their toe is drowned.
@@ -142,12 +154,12 @@ def reservoir_terms(level: Course, present: Array, memories: list[float]) -> Ter
         yield Term(Effect.LEVEL_ABOVE, threshold=height), level.above(height)
 
 
-def groundwater_terms(head: Course, _: Array, memories: list[float]) -> Terms:
-    for height in HEADS:
+def groundwater_terms(head: Course, present: Array, memories: list[float]) -> Terms:
+    for height in thresholds(head, present, (*HEADS, *HIGH_HEADS)):
         yield Term(Effect.LEVEL_ABOVE, threshold=height), head.above(height)
     for memory in memories[2:5]:
         deeper = head.faded(memory)
-        for height in HEADS[1::2]:
+        for height in thresholds(deeper, present, HEADS[1::2]):
             yield Term(Effect.LEVEL_ABOVE, memory, threshold=height), deeper.above(height)
     for memory in memories[:4:2]:
         yield Term(Effect.RISE, memory), head.change().above(0).faded(memory)

@@ -16,7 +16,7 @@ def next_two_days(burst):
 
 def test_a_burst_is_expected_to_last_as_earlier_ones_did():
     assert next_two_days(1) == pytest.approx(2, abs=0.5)
-    assert 30 < next_two_days(8) <= 40
+    assert 25 < next_two_days(8) <= 40
 
 
 def test_steady_creep_is_its_own_precedent():

@@ -15,6 +15,7 @@ from tests.models.planted import (
     cold_crack,
     critical_rate_slope,
     drawdown_slope,
+    earthflow,
     falls,
     history,
     late_slope,
@@ -27,7 +28,16 @@ from tests.models.planted import (
 
 @pytest.mark.parametrize(
     "slope",
-    [drawdown_slope, critical_rate_slope, late_slope, rain_slope, cloudburst_slope, saturating_slope, cold_crack],
+    [
+        drawdown_slope,
+        critical_rate_slope,
+        late_slope,
+        rain_slope,
+        cloudburst_slope,
+        earthflow,
+        saturating_slope,
+        cold_crack,
+    ],
 )
 @pytest.mark.parametrize("model", [Response(), Network()], ids=["response", "network"])
 def test_a_scenario_has_its_true_effect(model, slope):
@@ -50,6 +60,15 @@ def test_the_record_says_whether_it_can_tell():
     assert judged(level, np.ones(len(level)), lowered)[0] == Verdict.SLIGHT
     verdict, widening = judged(np.full(700, 175.0), np.ones(700), lowered)
     assert verdict == Verdict.CANNOT_TELL and widening > 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_storm_beyond_the_record_does_not_blow_up_the_band_of_a_slope_that_ignores_rain(seed):
+    random = np.random.default_rng(seed)
+    _, _, rain, (dry, _), _ = rain_slope(random)
+    readings = np.arange(len(rain)) + random.normal(0, 1, len(rain))
+    given = history(readings, rain=(rain, np.append([80.0] * 3, dry[3:])))
+    np.testing.assert_allclose(Response().forecast(given).quantiles[0, -1, 1:4] - readings[-1], HORIZON, atol=7)
 
 
 def test_a_level_that_keeps_the_calendar_cannot_be_told_from_the_season():
