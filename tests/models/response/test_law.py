@@ -41,7 +41,7 @@ from tests.models.planted import (
 )
 @pytest.mark.parametrize("model", [Response(), Network()], ids=["response", "network"])
 def test_a_scenario_has_its_true_effect(model, slope):
-    shares = [share_of_true_effect(model, slope, seed) for seed in range(5)]
+    shares = [share_of_true_effect(model, slope, seed) for seed in range(15)]
     assert np.median(shares) == pytest.approx(1, abs=0.15), shares
 
 
