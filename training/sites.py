@@ -102,7 +102,8 @@ def draw_instrument(random: Generator, step: Step, kind: str, orderly: bool) -> 
     noise *= between(random, 0.03, 0.3) if random.random() < 0.1 else 1
     if orderly and random.random() < 0.45:
         return Instrument(noise, gaps=(random.random() < 0.15) * between(random, 0.01, 0.3))
-    instrument = replace(Instrument.draw(random, noise), walking=(random.random() < 0.3) * between(random, 0.03, 1.5))
+    instrument = Instrument.draw(random, noise, published=True)
+    instrument = replace(instrument, walking=(random.random() < 0.3) * between(random, 0.03, 1.5))
     if 5 < step.days < 15 and kind in ("creep", "stable") and random.random() < 0.5:
         # InSAR: the atmosphere is shared and seasonal, and is larger than a step's movement.
         shared, thermal = random.uniform(0.2, 0.9), between(random, 0.1, 2)

@@ -35,7 +35,9 @@ class Instrument:
     interpolated: int = 1
 
     @classmethod
-    def draw(cls, random: Generator, noise: float) -> "Instrument":
+    def draw(cls, random: Generator, noise: float, published: bool = False) -> "Instrument":
+        """A `published` record may have been smoothed more heavily than a live feed is."""
+
         def sometimes(share: float, low: float, high: float) -> float:
             return between(random, low, high) if random.random() < share else 0.0
 
@@ -53,8 +55,8 @@ class Instrument:
             gaps=sometimes(0.3, 0.01, 0.4),
             outages=sometimes(0.25, 0.002, 0.02),
             sticking=sometimes(0.35, 0.15, 1.5),
-            smoothing=sometimes(0.1, 0.5, 4),
-            passes=int(random.integers(1, 4)),
+            smoothing=sometimes(0.1, 0.5, 4) if published else sometimes(0.08, 0.5, 3),
+            passes=int(random.integers(1, 4)) if published else 1,
             interpolated=int(sometimes(0.03, 2, 12)) or 1,
         )
 
